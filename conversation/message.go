@@ -1,0 +1,187 @@
+package conversation
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pageact/pageact/stream"
+)
+
+// A Role says who wrote a message.
+type Role string
+
+// The roles.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// An Outcome says how a turn ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Completed Outcome = "completed"
+	Paused    Outcome = "paused" // a call waits for an answer
+	Stopped   Outcome = "stopped"
+	Failed    Outcome = "failed"
+)
+
+// A Message is the person's words, or one step of the reply with the calls
+// that it made and their results. A turn is a User message and the Assistant
+// messages after it; it may have none.
+//
+// Its JSON form is what a store keeps. Every string is valid UTF-8.
+type Message struct {
+	// Seq is the message's place in its thread, from 1, with no gaps.
+	Seq  int       `json:"seq"`
+	Role Role      `json:"role"`
+	Text string    `json:"text,omitempty"`
+	At   time.Time `json:"at,omitzero"`
+
+	// ID is the client's id for a User message, of at most 128 bytes.
+	ID string `json:"id,omitempty"`
+	// ReplyID is the id under which the client shows that message's reply.
+	ReplyID string `json:"replyId,omitempty"`
+	Files   []File `json:"files,omitempty"`
+
+	Calls  []Call  `json:"calls,omitempty"`
+	Native *Native `json:"native,omitempty"`
+	Usage  Usage   `json:"usage,omitzero"`
+
+	// End is set on the last message of a turn that has ended.
+	End Outcome `json:"end,omitempty"`
+	// Finish is why the model stopped, if it did not simply finish its words.
+	Finish string `json:"finish,omitempty"`
+	// Setup is kept while End is Paused.
+	Setup *Setup `json:"setup,omitempty"`
+}
+
+// Clone returns a copy whose own fields and calls can be changed. What they
+// point to is shared, so replace it and do not edit it.
+func (m *Message) Clone() *Message {
+	clone := *m
+	clone.Calls = slices.Clone(m.Calls)
+	return &clone
+}
+
+// A File is an image or a PDF that the app handed to a turn.
+type File struct {
+	Name string `json:"name,omitempty"`
+	// MediaType is image/png, image/jpeg, image/gif, image/webp or application/pdf.
+	MediaType string `json:"mediaType"`
+	Data      []byte `json:"data"`
+}
+
+// Native is what a provider needs back, byte for byte, to go on from a step:
+// reasoning and signatures. Only the adapter that wrote it reads it.
+type Native struct {
+	// Source names the wire, endpoint and model. It is sent to no other.
+	Source string `json:"source"`
+	// Binding identifies what the provider tied the reasoning to.
+	Binding string `json:"binding,omitempty"`
+	Data    []byte `json:"data"`
+}
+
+// Usage counts tokens. Input includes Cached, and Output includes Reasoning.
+type Usage struct {
+	Input     int `json:"input,omitempty"`
+	Cached    int `json:"cached,omitempty"`
+	Output    int `json:"output,omitempty"`
+	Reasoning int `json:"reasoning,omitempty"`
+}
+
+// Plus returns the sum of u and v.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.Cached + v.Cached, u.Output + v.Output, u.Reasoning + v.Reasoning}
+}
+
+// A CallState is how far a call has come.
+type CallState string
+
+// A call is stored, may wait, is started, then settled.
+const (
+	Pending CallState = ""
+	Waiting CallState = "waiting"
+	Started CallState = "started"
+	Settled CallState = "settled"
+)
+
+// A Call is one use of a tool by the model.
+type Call struct {
+	// ID is ours: 26 random letters and digits.
+	ID string `json:"id"`
+	// ProviderID is the provider's id, or empty if it gave none or reused one.
+	ProviderID string `json:"providerId,omitempty"`
+	Name       string `json:"name"`
+	// Arguments are as the model wrote them, and may be malformed.
+	Arguments string    `json:"arguments,omitempty"`
+	State     CallState `json:"state,omitempty"`
+	// Wait is set while State is Waiting.
+	Wait *Wait `json:"wait,omitempty"`
+
+	// Result is the JSON that the model reads, once State is Settled.
+	Result string `json:"result,omitempty"`
+	// IsError is set when that result's status is not done.
+	IsError bool `json:"isError,omitempty"`
+	// Touches is what the call makes stale if it runs.
+	Touches []string `json:"touches,omitempty"`
+	// Wrote is set once the call may have changed something.
+	Wrote bool `json:"wrote,omitempty"`
+	// Barred is a digest of the name and input of a call that the model may
+	// not repeat in this turn.
+	Barred string `json:"barred,omitempty"`
+
+	// Row and View are what the person sees.
+	Row  *stream.Row  `json:"row,omitempty"`
+	View *stream.View `json:"view,omitempty"`
+}
+
+// A Wait is a call held for an answer: from the person, to a Card or a Form,
+// or, with neither, from the page that runs it.
+type Wait struct {
+	// ID is what an answer names. CallID is the call's id in the chat client,
+	// which is new each time that the call waits.
+	ID      string    `json:"id"`
+	CallID  string    `json:"callId"`
+	Expires time.Time `json:"expires"`
+
+	Action string `json:"action"`
+	Effect string `json:"effect"`
+	// Input is the normalised JSON that will run, or that the form completes.
+	Input string `json:"input"`
+	// Asked names the fields of Input that the person is asked for, or gave.
+	Asked []string `json:"asked,omitempty"`
+
+	Card *stream.Card `json:"card,omitempty"`
+	Form *stream.Form `json:"form,omitempty"`
+	// Digest covers the action, its effect, the input and the card.
+	Digest string `json:"digest,omitempty"`
+
+	// Surface, Page, Locale and TimeZone are those that the call was made with.
+	Surface  int    `json:"surface"`
+	Page     string `json:"page,omitempty"`
+	Locale   string `json:"locale,omitempty"`
+	TimeZone string `json:"timeZone,omitempty"`
+}
+
+// A Setup is what was fixed when a turn started. Providers bind reasoning and
+// caches to it, so it outlasts a pause.
+type Setup struct {
+	Instructions string `json:"instructions,omitempty"`
+	Note         string `json:"note,omitempty"`
+	Page         string `json:"page,omitempty"`
+	// Tools names the server's actions that were offered, in order.
+	Tools     []string   `json:"tools,omitempty"`
+	PageTools []PageTool `json:"pageTools,omitempty"`
+	// Fallback is set when the fallback model has the turn.
+	Fallback bool `json:"fallback,omitempty"`
+}
+
+// A PageTool is an action that runs in the browser, as the page declared it.
+type PageTool struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Schema      string `json:"schema"`
+	Effect      string `json:"effect"`
+}

@@ -1,0 +1,160 @@
+// Package conversation is what an assistant remembers: threads, their
+// messages, the state of each call, and the lease that lets one turn at a
+// time write to a thread.
+//
+// Apps only choose a [Store]. The rest matters to someone who writes a store
+// or a model adapter.
+package conversation
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// An Owner is one person, in one tenant, with one assistant. Its parts are
+// compared byte for byte.
+type Owner struct{ Assistant, Tenant, User string }
+
+// A Person selects someone's data, with every assistant that shares the store.
+type Person struct {
+	User   string
+	Tenant string
+	// AllTenants ignores Tenant. Use it where user ids are global.
+	AllTenants bool
+}
+
+// Owns reports whether the data of o is p's.
+func (p Person) Owns(o Owner) bool {
+	return o.User == p.User && (p.AllTenants || o.Tenant == p.Tenant)
+}
+
+// A Thread is one conversation.
+type Thread struct {
+	// ID is a UUID that the store chose.
+	ID    string
+	Title string
+	// Updated is when the thread was created, or a turn last began in it.
+	Updated time.Time
+	// Version changes whenever the messages do, or a lease is taken or freed.
+	Version int64
+	// Horizon is the Seq of the oldest message that the model is still sent.
+	Horizon int
+	// Running is whether a lease is held and has not lapsed.
+	Running bool
+	// Current is whether the owner's requests mean this thread when they name none.
+	Current bool
+}
+
+// A Query selects messages of one thread.
+type Query struct {
+	// Thread is a thread's id. Empty means the current one.
+	Thread string
+	// Limit selects the newest Limit messages whose Seq is below Before, or
+	// the newest of all if Before is 0. A Limit of 0 selects instead every
+	// message from the thread's Horizon on.
+	Limit, Before int
+	// Find is the ID of a User message to look for in the whole thread.
+	Find string
+}
+
+// A Snapshot is a thread and some of its messages, as they were at one moment.
+type Snapshot struct {
+	Thread Thread
+	// Messages are oldest first. They are shared: Clone one to change it.
+	Messages []*Message
+	// Found is the Seq of the message that Query.Find names, or 0.
+	Found int
+}
+
+// A Change rewrites the end of a thread.
+type Change struct {
+	// Messages have consecutive Seqs. Each is stored in place of any message
+	// with its Seq. The store may keep them, so do not change them afterwards.
+	Messages []*Message
+	// Truncate also removes every message after the last of Messages.
+	Truncate bool
+	// Horizon, unless 0, becomes the thread's.
+	Horizon int
+	// Title becomes the thread's if it has none.
+	Title string
+	// Release frees the lease.
+	Release bool
+}
+
+// A Lease is the right to write to a thread.
+type Lease struct {
+	Thread string
+	// Token tells this lease from every other on the thread.
+	Token int64
+	// TTL is how long the lease lasts after each write, by the store's clock.
+	TTL time.Duration
+}
+
+// Errors that a [Store] returns as they are, or wrapped.
+var (
+	ErrNotFound  = errors.New("conversation: no such thread")
+	ErrBusy      = errors.New("conversation: the thread is in use")
+	ErrLeaseLost = errors.New("conversation: the lease is lost")
+)
+
+// A Store keeps threads. It is safe for concurrent use, also by processes that
+// share a database, and each method is atomic.
+//
+// A thread that is unknown or someone else's gives [ErrNotFound], so that an
+// id reveals nothing. After an error that this package does not name, the
+// change may have been made.
+type Store interface {
+	// Load reads a thread. If q names none and the owner has no current one,
+	// it returns the zero Snapshot. It changes nothing.
+	Load(ctx context.Context, owner Owner, q Query) (Snapshot, error)
+
+	// Begin takes the lease of t, a thread as Load gave it, clears its Stop
+	// flag and applies c, whose Release is ignored. If t has changed Version
+	// since, or is Running, Begin changes nothing and returns [ErrBusy]: of
+	// those who race from one Version, at most one succeeds.
+	//
+	// Given the zero Thread, it creates one and makes it current, or returns
+	// [ErrBusy] if the owner has a current one by now.
+	Begin(ctx context.Context, owner Owner, t Thread, ttl time.Duration, c Change) (Lease, error)
+
+	// Save applies c, renews or frees the lease, and reports the Stop flag.
+	// Saving the same Change again leaves the same messages.
+	//
+	// A lease that lapsed still serves until another is taken. Once another
+	// is, or it was freed, or the thread is gone, Save changes nothing and
+	// returns [ErrLeaseLost].
+	Save(ctx context.Context, lease Lease, c Change) (stop bool, err error)
+
+	// RequestStop sets a thread's Stop flag, for the lease's holder to read.
+	RequestStop(ctx context.Context, owner Owner, thread string) error
+
+	// Threads lists up to limit of the owner's threads, by Updated and then ID,
+	// greatest first. Unless it is the zero Thread, the list starts after
+	// the place that after's Updated and ID give.
+	Threads(ctx context.Context, owner Owner, after Thread, limit int) ([]Thread, error)
+
+	// CreateThread makes an empty thread and makes it current.
+	CreateThread(ctx context.Context, owner Owner) (Thread, error)
+
+	// SelectThread makes a thread current.
+	SelectThread(ctx context.Context, owner Owner, thread string) error
+
+	// RenameThread sets a thread's title.
+	RenameThread(ctx context.Context, owner Owner, thread, title string) error
+
+	// DeleteThread removes a thread with its messages and the calls that wait
+	// in them. If it was current, none is. A Running one gives [ErrBusy].
+	DeleteThread(ctx context.Context, owner Owner, thread string) error
+
+	// Owners lists the owners of p's threads, in no set order.
+	Owners(ctx context.Context, p Person) ([]Owner, error)
+
+	// EraseThreads removes all of p's threads, Running ones too. It may work in
+	// batches: after an error, call it again.
+	EraseThreads(ctx context.Context, p Person) error
+
+	// PruneThreads removes the threads last Updated before cutoff, except
+	// Running ones, and counts them. It may work in batches.
+	PruneThreads(ctx context.Context, cutoff time.Time) (int, error)
+}

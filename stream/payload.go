@@ -1,0 +1,128 @@
+package stream
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Status is how a call stands.
+type Status string
+
+// The statuses of a row.
+const (
+	Running  Status = "running"
+	Done     Status = "done"
+	Refused  Status = "refused"
+	Failed   Status = "failed"
+	Ended    Status = "ended" // claims nothing either way
+	Declined Status = "declined"
+)
+
+// A Row shows one call. It has no place for the call's arguments or output.
+type Row struct {
+	Action  string   `json:"action"`
+	Label   string   `json:"label"`
+	Status  Status   `json:"status"`
+	Effect  string   `json:"effect,omitempty"`
+	Note    string   `json:"note,omitempty"`
+	Touches []string `json:"touches,omitempty"`
+	Link    Link     `json:"link,omitzero"`
+}
+
+// A Link leads to a page of the same site.
+type Link struct {
+	URL string `json:"url"`
+	// Follow makes the page go there once no input is unsaved.
+	Follow bool `json:"follow"`
+}
+
+// A Card asks the person to confirm one call. All of it is plain text.
+type Card struct {
+	Action  string    `json:"action"`
+	Effect  string    `json:"effect"`
+	Label   string    `json:"label"`
+	Title   string    `json:"title"`
+	Summary []CardRow `json:"summary,omitempty"`
+	Confirm string    `json:"confirm"`
+	Decline string    `json:"decline"`
+}
+
+// A CardRow is one fact on a card.
+type CardRow struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// A Form asks the person for what a call left out or got wrong.
+type Form struct {
+	Action string     `json:"action"`
+	Params FormParams `json:"params"`
+	Labels FormLabels `json:"labels"`
+	// Errors and Values, by field, are set when the form is asked again.
+	Errors map[string]string `json:"errors,omitempty"`
+	Values json.RawMessage   `json:"values,omitempty"`
+}
+
+// FormParams are the params of an MCP elicitation in form mode.
+type FormParams struct {
+	Mode            string          `json:"mode"`
+	Message         string          `json:"message"`
+	RequestedSchema json.RawMessage `json:"requestedSchema"`
+}
+
+// FormLabels name a form's buttons.
+type FormLabels struct {
+	Submit  string `json:"submit"`
+	Decline string `json:"decline"`
+	Cancel  string `json:"cancel"`
+}
+
+// A View is the table that a Read showed.
+type View struct {
+	Action string    `json:"action"`
+	Table  Table     `json:"table"`
+	At     time.Time `json:"at"`
+	// Ref is set when the table can be refreshed.
+	Ref    string     `json:"ref,omitempty"`
+	Labels ViewLabels `json:"labels"`
+}
+
+// A Table holds the declared columns of a Read's output, and nothing else.
+type Table struct {
+	Columns []Column `json:"columns"`
+	// Rows is a JSON array of objects, keyed by column.
+	Rows      json.RawMessage `json:"rows"`
+	Truncated bool            `json:"truncated,omitempty"`
+	Chart     *Chart          `json:"chart,omitempty"`
+	Caption   string          `json:"caption,omitempty"`
+}
+
+// A Column is one field of a table's rows.
+type Column struct {
+	// Key is the field's JSON name.
+	Key   string `json:"key"`
+	Label string `json:"label"`
+	// Type is text, integer, number, money, percent, date, datetime or
+	// boolean. Money is in whole units, and a percent of 0.25 shows as 25%.
+	Type string `json:"type"`
+	// Currency is the ISO 4217 code of a money column.
+	Currency string `json:"currency,omitempty"`
+}
+
+// A Chart draws columns of a table.
+type Chart struct {
+	// Type is metric, line or bar. A metric shows the first row.
+	Type string `json:"type"`
+	// X is the key of the column along the axis. A metric has none.
+	X string `json:"x,omitempty"`
+	// Y are the keys of the numeric columns to draw.
+	Y []string `json:"y"`
+}
+
+// ViewLabels name a table's controls.
+type ViewLabels struct {
+	Refresh   string `json:"refresh"`
+	Download  string `json:"download"`
+	Empty     string `json:"empty"`
+	Truncated string `json:"truncated,omitempty"`
+}
