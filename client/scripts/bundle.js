@@ -1,0 +1,72 @@
+// Builds the script that the Go package embeds. With --check it writes
+// nothing, and fails if the committed files differ.
+import console from 'node:console';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import process from 'node:process';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
+
+const budget = 12_000;
+const root = join(import.meta.dirname, '..');
+const outdir = join(root, '../internal/assets/dist');
+
+const { outputFiles, metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: { pageact: 'src/page/index.ts' },
+  chunkNames: 'chunk-[hash]',
+  outdir,
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2022',
+  loader: { '.css': 'text' },
+  legalComments: 'none', // LICENSES.txt has them whole
+  metafile: true,
+  write: false,
+});
+
+const outputs = new Map(Object.entries(metafile.outputs).map(([path, output]) => [basename(path), output]));
+const files = new Map(outputFiles.map((file) => [basename(file.path), file.text]));
+files.set('LICENSES.txt', await licences());
+
+const eager = new Set(['pageact.js']);
+for (const name of eager) {
+  for (const { path, kind } of outputs.get(name).imports) if (kind === 'import-statement') eager.add(basename(path));
+}
+const gzipped = (names) => [...names].reduce((sum, name) => sum + gzipSync(files.get(name)).length, 0);
+console.log(`With the page: ${gzipped(eager)} bytes gzipped, of ${budget}. In all: ${gzipped(outputs.keys())}.`);
+
+if (process.argv.includes('--check')) {
+  for (const name of new Set([...files.keys(), ...(await readdir(outdir))])) {
+    const committed = await readFile(join(outdir, name), 'utf8').catch(() => undefined);
+    if (committed !== files.get(name)) fail(`${name} is not what the source builds: run "npm run build".`);
+  }
+} else {
+  await mkdir(outdir, { recursive: true });
+  for (const [name, text] of files) await writeFile(join(outdir, name), text);
+  for (const name of await readdir(outdir)) if (!files.has(name)) await rm(join(outdir, name));
+}
+if (gzipped(eager) > budget) fail('Too much loads with the page.');
+
+function fail(message) {
+  console.error(message);
+  process.exitCode = 1;
+}
+
+/** The licence of every package that has code in the bundle. */
+async function licences() {
+  const folders = [...outputs.values()]
+    .flatMap((output) => Object.entries(output.inputs))
+    .filter(([, input]) => input.bytesInOutput > 0)
+    .flatMap(([path]) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
+  let text = 'The bundle includes code from these packages.\n';
+  for (const folder of [...new Set(folders)].sort()) {
+    const read = (name) => readFile(join(root, folder, name), 'utf8');
+    const { name, version, license } = JSON.parse(await read('package.json'));
+    const file = (await readdir(join(root, folder))).find((entry) => /^licen[cs]e/i.test(entry));
+    text += `\n--- ${name} ${version} (${license}) ---\n\n${file ? (await read(file)).trim() : ''}\n`;
+  }
+  return text;
+}

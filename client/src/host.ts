@@ -1,0 +1,112 @@
+// What the page's script gives the panel. Types only.
+
+/** The JSON in the script tag's data-pageact attribute. */
+export interface Config {
+  /** The assistant's mount point. */
+  api: string;
+  locale: string;
+  /** The launcher's label and the panel's heading. */
+  title: string;
+  dir?: 'ltr' | 'rtl';
+  subtitle?: string;
+  suggestions?: string[];
+  tenant?: string;
+  timeZone?: string;
+  /** The host's CSRF headers. */
+  headers?: Record<string, string>;
+  /** Whether the panel starts open, until the person closes it. */
+  open?: boolean;
+  feed?: boolean;
+  inspector?: boolean;
+  /** The browser actions that the assistant may call. */
+  pageActions?: string[];
+  /** Differs from person to person; keys what is kept in browser storage. */
+  viewer?: string;
+}
+
+export type RowStatus = 'running' | 'done' | 'refused' | 'failed' | 'declined' | 'ended';
+
+/** One call, as the person sees it. */
+export interface Row {
+  action: string;
+  label: string;
+  status: RowStatus;
+  effect?: string;
+  /** While the call runs, its progress. */
+  note?: string;
+  /** The regions that the call may have made stale; `*` is all of them. */
+  touches?: string[];
+  link?: { url: string; follow: boolean };
+}
+
+/** Asks the person to confirm one call. All of it is plain text. */
+export interface Card {
+  action: string;
+  effect: string;
+  label: string;
+  title: string;
+  summary?: { label: string; value: string }[];
+  confirm: string;
+  decline: string;
+}
+
+export interface CardAnswer {
+  approved: boolean;
+  reason?: string;
+}
+
+/** What a call came to. */
+export interface Result {
+  status: string;
+  ran: 'no' | 'yes' | 'unknown';
+  code?: string;
+  message?: string;
+  fields?: Record<string, string>;
+  output?: unknown;
+  verified?: string;
+  changed?: unknown;
+}
+
+/** The `page` of a turn. */
+export interface PageContext {
+  url: string;
+  actions?: unknown[];
+  regions?: unknown[];
+}
+
+export interface RequestOptions {
+  /** GET by default, or POST with a body. */
+  method?: string;
+  /** Sent as JSON. */
+  json?: unknown;
+  /** JSON text, in place of `json`. */
+  body?: string;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+/**
+ * Fetches a path under the mount point, such as `/actions?page=%2F`. It rejects
+ * only as `fetch` does. A signed-out person gets status 401, redirected or not.
+ */
+export type Requester = (path: string, init?: RequestOptions) => Promise<Response>;
+
+/** A refresh that waits for unsaved input. */
+export interface Refresh {
+  readonly held: boolean;
+  /** Calls the listener when `held` changes, until the returned function is called. */
+  subscribe: (listener: () => void) => () => void;
+  /** Runs the held refresh now. */
+  apply: () => void;
+}
+
+export interface Host {
+  config: Config;
+  request: Requester;
+  /** Called once for each state of each live row; never for the transcript's history. */
+  onRow: (row: Row) => void;
+  onTurnEnd: () => void;
+  refresh: Refresh;
+  describePage: () => Promise<PageContext>;
+  runPageAction: (name: string, input: unknown, toolCallId: string) => Promise<Result>;
+}
