@@ -1,0 +1,60 @@
+// What the assistant sees of the page, and its calls into it.
+import type { PageContext, Result } from '../host.js';
+import type { Runtime } from './api.js';
+import { isExposed, runBrowserAction, whyUnavailable, type BrowserAction } from './browser-actions.js';
+import { formAction } from './form-actions.js';
+import { schemaOf } from './params.js';
+import { readRegions } from './records.js';
+import { notDone } from './results.js';
+
+const mostRecords = 200;
+const mostRemembered = 100;
+const ledgerKey = 'pageact:calls';
+const calls = new Map<string, Promise<Result>>();
+
+export async function describeActions(runtime: Runtime): Promise<Omit<PageContext, 'url'>> {
+  const say = await runtime.text();
+  const actions = (runtime.host.config.pageActions ?? []).flatMap((name) => find(runtime, name, say) ?? []).filter(isExposed);
+  const offered = new Set(actions.map((action) => action.name));
+  return {
+    actions: actions.map((action) => ({
+      name: action.name,
+      description: action.description,
+      effect: action.effect,
+      inputSchema: schemaOf(action),
+      unavailable: whyUnavailable(action, say),
+    })),
+    regions: readRegions().map(({ name, records }) => ({
+      name,
+      records: records.slice(0, mostRecords).map((record) => ({ ...record, actions: record.actions.filter((name) => offered.has(name)) })),
+    })),
+  };
+}
+
+/** Runs a call once, however often it is asked for, also after a reload of the tab. */
+export function runForAssistant(runtime: Runtime, name: string, input: unknown, callId: string): Promise<Result> {
+  if (!calls.has(callId)) calls.set(callId, run());
+  return calls.get(callId)!;
+
+  async function run(): Promise<Result> {
+    const say = await runtime.text();
+    if (!claim(callId)) return notDone('INTERRUPTED', say('page.interrupted'));
+    const action = runtime.host.config.pageActions?.includes(name) && find(runtime, name, say);
+    return action ? runBrowserAction(runtime, action, input) : notDone('ACTION_UNAVAILABLE', say('page.unavailable'));
+  }
+}
+
+function find(runtime: Runtime, name: string, say: Parameters<typeof formAction>[2]): BrowserAction | undefined {
+  return runtime.declared.get(name) ?? formAction(runtime, name, say);
+}
+
+function claim(callId: string): boolean {
+  try {
+    const started = JSON.parse(sessionStorage.getItem(ledgerKey) ?? '[]') as string[];
+    if (started.includes(callId)) return false;
+    sessionStorage.setItem(ledgerKey, JSON.stringify([...started, callId].slice(-mostRemembered)));
+  } catch {
+    // Storage is off. The server does not send a call to a reloaded page either.
+  }
+  return true;
+}

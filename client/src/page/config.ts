@@ -1,0 +1,13 @@
+import type { Config } from '../host.js';
+
+/** The configuration in a page's tag. Turbo adds each new tag after the older ones. */
+export function readConfig(page: Document): Config | undefined {
+  const json = [...page.querySelectorAll('script[data-pageact]')].at(-1)?.getAttribute('data-pageact');
+  return json ? (JSON.parse(json) as Config) : undefined;
+}
+
+/** Whether a page was rendered for another person or tenant than config. */
+export function isForOthers(page: Document, config: Config): boolean {
+  const other = readConfig(page);
+  return !!other && (other.viewer !== config.viewer || other.tenant !== config.tenant);
+}

@@ -1,0 +1,83 @@
+// Finds input that is not saved yet.
+
+export type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+const edited = new WeakSet<EventTarget>();
+/** What each contenteditable held before its first edit. */
+const originals = new WeakMap<Element, Node>();
+
+/** Notes which editors are edited. Call it once. */
+export function watchEditors(): void {
+  addEventListener('input', ({ target }) => target && edited.add(target), true);
+  // Rich editors cancel beforeinput and write the DOM themselves, so no input event follows.
+  for (const type of ['beforeinput', 'paste', 'cut', 'drop', 'keydown']) {
+    addEventListener(type, ({ target }) => {
+      const editor = target instanceof HTMLElement && target.isContentEditable && target.closest('[contenteditable]');
+      if (!editor || originals.has(editor)) return;
+      originals.set(editor, editor.cloneNode(true));
+      edited.add(editor);
+    }, true);
+  }
+}
+
+/** Takes an editor's content as sent or saved. */
+export function forgetEdits(editor: Element): void {
+  edited.delete(editor);
+  originals.delete(editor);
+}
+
+/** The editors in root that hold something other than what the server rendered. */
+export function changedEditors(root: ParentNode): HTMLElement[] {
+  const editors = [...root.querySelectorAll<HTMLElement>('input,textarea,select,[contenteditable],[data-unsaved=true]')];
+  if (root instanceof HTMLElement) editors.push(root);
+  return editors.filter((editor) => !editor.closest('[data-unsaved=false]') && differs(editor));
+}
+
+/** Whether somebody made the change, as opposed to a script that set the field up. */
+export function wasEdited(editor: Element): boolean {
+  return edited.has(editor) || editor.matches(':focus,[data-unsaved=true],[data-unsaved=typed] *');
+}
+
+/** Whether an editor's content is work that could be lost, unlike a search box or a filter. */
+export function holdsWork(editor: Element): boolean {
+  return !isControl(editor) || editor instanceof HTMLTextAreaElement || !!editor.form?.matches('[method=post i],:not([action],[method],[role=search])');
+}
+
+export function isControl(element: unknown): element is Control {
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
+}
+
+export function isToggle(control: Control): control is HTMLInputElement & { type: 'checkbox' | 'radio' } {
+  return control.type === 'checkbox' || control.type === 'radio';
+}
+
+function differs(editor: HTMLElement): boolean {
+  if (editor.matches('[data-unsaved=true]')) return true;
+  if (!isControl(editor)) {
+    const original = originals.get(editor);
+    if (!original || !(original.textContent || editor.textContent || editor.querySelector('img'))) return false;
+    const before = original.childNodes;
+    return before.length !== editor.childNodes.length || [...editor.childNodes].some((node, i) => !node.isEqualNode(before[i]!));
+  }
+  if (/^(hidden|submit|button|reset|image)$/.test(editor.type)) return false;
+
+  // A refused form comes back with what was typed as its defaults.
+  const typed = !!editor.closest('[data-unsaved=typed]');
+  if (editor instanceof HTMLSelectElement) {
+    const options = [...editor.options];
+    if (typed) return !!editor.value;
+    if (editor.multiple || editor.size > 1) return options.some((option) => option.selected !== option.defaultSelected);
+    return editor.selectedOptions[0] !== (options.findLast((option) => option.defaultSelected) ?? options.find((option) => !option.disabled));
+  }
+  if (isToggle(editor)) return editor.checked !== (editor.defaultChecked && !typed);
+  return editor.value !== (typed ? '' : renderedValue(editor));
+}
+
+/** The default as the browser reads it: a colour in lower case, a range at its middle. */
+function renderedValue(control: HTMLInputElement | HTMLTextAreaElement): string {
+  if (control.value === control.defaultValue) return control.value;
+  const form = document.createElement('form');
+  const copy = form.appendChild(control.cloneNode(true) as typeof control);
+  form.reset();
+  return copy.value;
+}

@@ -1,0 +1,85 @@
+// The page's records: elements with data-record, inside a region.
+import { regionNames } from './regions.js';
+
+export interface PageRecord {
+  id: string;
+  fields: Record<string, string>;
+  actions: string[];
+}
+
+export interface PageRegion {
+  name: string;
+  records: PageRecord[];
+}
+
+const longestField = 500;
+const mostListed = 20;
+
+/** Whether an element is in the active region. With no `data-region-active` on the page, everything is. */
+export function isActive(element: Element): boolean {
+  return !!element.closest('[data-region-active]') || !document.querySelector('[data-region-active]');
+}
+
+/** The elements of the records that have a row action, by id. */
+export function recordsWith(action: string): Map<string, Element> {
+  const elements = [...document.querySelectorAll('[data-record]')].filter((record) => actionsOf(record).includes(action));
+  return new Map(elements.map((record) => [record.getAttribute('data-record')!, record]));
+}
+
+export function readRegions(): PageRegion[] {
+  const regions = new Map<string, PageRecord[]>();
+  for (const record of document.querySelectorAll('[data-region] [data-record]')) {
+    const [name] = regionNames(record.closest('[data-region]')!);
+    if (!name || !isActive(record) || !record.checkVisibility()) continue;
+    if (!regions.has(name)) regions.set(name, []);
+    regions.get(name)!.push({ id: record.getAttribute('data-record')!, fields: fieldsOf(record), actions: actionsOf(record) });
+  }
+  return [...regions].map(([name, records]) => ({ name, records }));
+}
+
+function actionsOf(record: Element): string[] {
+  return record.getAttribute('data-actions')?.match(/\S+/g) ?? [];
+}
+
+/** Only what is marked with data-field leaves the page. */
+function fieldsOf(record: Element): Record<string, string> {
+  const marked = [record, ...record.querySelectorAll('[data-field]')].filter(
+    (field) => field.hasAttribute('data-field') && field.closest('[data-record]') === record,
+  );
+  return Object.fromEntries(
+    marked.map((field) => {
+      const text = field.matches('[type=checkbox],[type=radio]') ? String(field.matches(':checked')) : field.textContent;
+      return [field.getAttribute('data-field')!, (field.getAttribute('data-value') ?? text).replace(/\s+/g, ' ').trim().slice(0, longestField)];
+    }),
+  );
+}
+
+/** Which records and row actions differ between two readings, or undefined if neither has a record. */
+export function compareRegions(before: PageRegion[], after: PageRegion[]): object | undefined {
+  if (!before.length && !after.length) return;
+  const qualify = new Set([...before, ...after].map((region) => region.name)).size > 1;
+  const index = (regions: PageRegion[]) =>
+    new Map(regions.flatMap(({ name, records }) => records.map((record) => [qualify ? `${name}/${record.id}` : record.id, record] as const)));
+  const rowActions = (records: Map<string, PageRecord>) =>
+    new Set([...records].flatMap(([id, record]) => record.actions.map((action) => `${action}@${id}`)));
+  const only = (here: Set<string> | Map<string, unknown>, there: { has: (id: string) => boolean }) =>
+    [...here.keys()].filter((id) => !there.has(id));
+
+  const [from, to] = [index(before), index(after)];
+  const [actionsFrom, actionsTo] = [rowActions(from), rowActions(to)];
+  const kept = [...to.keys()].filter((id) => from.has(id));
+  const updated = kept.filter((id) => JSON.stringify(from.get(id)!.fields) !== JSON.stringify(to.get(id)!.fields));
+  const reordered = [...from.keys()].filter((id) => to.has(id)).some((id, i) => id !== kept[i]);
+  const records = { added: only(to, from), removed: only(from, to), updated };
+  const actions = { added: only(actionsTo, actionsFrom), removed: only(actionsFrom, actionsTo) };
+  return {
+    observed: reordered || [records, actions].some((lists) => Object.values(lists).some((list) => list.length)),
+    records: { ...bounded(records), reordered, total: { from: from.size, to: to.size } },
+    actions: bounded(actions),
+  };
+}
+
+function bounded(lists: Record<string, string[]>): object {
+  const each = (map: (ids: string[]) => unknown) => Object.fromEntries(Object.entries(lists).map(([kind, ids]) => [kind, map(ids)]));
+  return { ...each((ids) => ids.slice(0, mostListed)), omitted: each((ids) => Math.max(0, ids.length - mostListed)) };
+}

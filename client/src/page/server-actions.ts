@@ -1,0 +1,74 @@
+import type { Card, Result, Row } from '../host.js';
+import type { Runtime } from './api.js';
+import { randomKey } from './connect.js';
+import { asResult, notDone } from './results.js';
+
+/** What `GET /actions` lists. */
+export interface Offer {
+  actions?: ServerAction[];
+  unavailable?: { name: string; reason: string }[];
+}
+
+export interface ServerAction {
+  name: string;
+  description: string;
+  effect: string;
+  gated: boolean;
+  inputSchema: object;
+  records?: string[];
+}
+
+type Answer = Partial<Result> & Pick<Row, 'touches' | 'link'> & { id?: string; card?: Card };
+
+const onThisPage = () => '?page=' + encodeURIComponent(location.pathname);
+
+/** The actions offered on this page: none to someone signed out, and undefined if the server cannot tell now. */
+export async function fetchOffer({ host }: Runtime): Promise<Offer | undefined> {
+  try {
+    const response = await host.request('/actions' + onThisPage());
+    if (response.ok) return (await response.json()) as Offer;
+    return response.status >= 500 || response.status === 429 ? undefined : {};
+  } catch {
+    return undefined;
+  }
+}
+
+/** Calls a server action, by way of its card if it is gated. The approval's id stays in here. */
+export async function callServerAction(
+  runtime: Runtime,
+  name: string,
+  input: unknown,
+  { signal, beforeRefresh }: { signal?: AbortSignal; beforeRefresh?: () => void } = {},
+): Promise<Result> {
+  const { host } = runtime;
+  const say = await runtime.text();
+
+  async function post(path: string, json: unknown): Promise<Answer> {
+    const headers = { 'Idempotency-Key': randomKey() };
+    // Not aborted by the signal: once sent, the write may happen, and the page has to hear of it.
+    const response = await host.request(path, { json, headers }).catch(() => undefined);
+    const body = Object(await response?.json().catch(() => undefined)) as Answer;
+    if (asResult(body) || (response?.status === 202 && body.card)) return body;
+    if (!response || response.status < 400 || response.status >= 500) {
+      return { ...notDone('INTERRUPTED', say('page.interrupted')), touches: ['*'] };
+    }
+    const code = { 400: 'INVALID_PARAMS', 401: 'DENIED', 403: 'DENIED', 422: 'INVALID_PARAMS' }[response.status] ?? 'REFUSED';
+    return notDone(code, body.message ?? say(response.status === 401 ? 'page.signedOut' : 'page.refused'));
+  }
+
+  if (signal?.aborted) return notDone('REFUSED', say('page.refused'));
+  let answer = await post('/actions/' + encodeURIComponent(name) + onThisPage(), input ?? {});
+  if (answer.card) {
+    const { confirmCard } = await import('../panel/confirm.js');
+    answer = await post('/approvals/' + encodeURIComponent(answer.id!), await confirmCard(host, answer.card, signal));
+  }
+
+  beforeRefresh?.();
+  if (answer.touches || answer.link) {
+    host.onRow({ action: name, label: '', status: 'done', touches: answer.touches, link: answer.link });
+    await runtime.flush();
+  } else if (answer.code === 'ACTION_UNAVAILABLE') {
+    runtime.changes.dispatchEvent(new Event('server'));
+  }
+  return asResult(answer) ?? notDone('FAILED', say('page.failed'));
+}

@@ -1,0 +1,182 @@
+import type { Refresh, Requester, Row } from '../host.js';
+import { pollFeed } from './feed.js';
+
+/** What became stale, or where the page should go instead. */
+export interface Stale {
+  /** Region names; `*` is all of them. */
+  touches: string[];
+  /** A checked same-origin address. */
+  follow?: string;
+}
+
+export interface RefreshRequest {
+  touches: string[];
+  /** Aborts when a newer refresh, which covers these touches too, starts. */
+  signal: AbortSignal;
+  /** Ask again just before replacing anything. */
+  blocked: () => boolean;
+}
+
+export interface SyncOptions {
+  /** Refreshes the page. If it returns false or fails, the refresh stays held. */
+  refresh: (request: RefreshRequest) => unknown;
+  /** Goes to a row's link when its turn ends. The default is `location.assign`. */
+  follow?: (url: string) => void;
+  /** Whether there is unsaved work, besides what `setUnsaved` was told. */
+  blocked?: (stale: Stale) => boolean;
+  /** `live`, the default, refreshes after each burst of rows; `turn` waits for `flush`. */
+  when?: 'live' | 'turn';
+  /** Whether a held refresh runs by itself once nothing is unsaved. The default is true. */
+  resumeWhenClean?: boolean;
+  /** Polls the change feed, every 15,000 ms by default. */
+  feed?: { request: Requester; interval?: number };
+}
+
+export interface Sync extends Refresh {
+  onRow: (row: Pick<Row, 'touches' | 'link'>) => void;
+  /** Reports a write that has no row. */
+  touch: (touches: string[]) => void;
+  /** Call it when a turn ends. It resolves once the page is refreshed, or held. */
+  flush: () => Promise<void>;
+  dispose: () => void;
+}
+
+const burst = 150;
+const unsavedEditors = new Set<unknown>();
+
+/** Says whether an editor, named by any key, has unsaved work. While one does, every sync holds. */
+export function setUnsaved(editor: unknown, unsaved: boolean): void {
+  if (unsaved) unsavedEditors.add(editor);
+  else unsavedEditors.delete(editor);
+}
+
+/** Turns rows and the change feed into refreshes that wait for unsaved work. */
+export function createSync(options: SyncOptions): Sync {
+  const { when = 'live', resumeWhenClean = true, follow: go = (url) => location.assign(url) } = options;
+  const listeners = new Set<() => void>();
+  const pending = new Set<string>();
+  let running: { touches: string[]; controller: AbortController } | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let linkOfTurn: string | undefined;
+  let follow: string | undefined;
+  let held = false;
+  let wrote = false;
+  let disposed = false;
+
+  const feed = options.feed && pollFeed(options.feed.request, options.feed.interval, (touches) => {
+    add(touches);
+    later(run);
+  });
+
+  function add(touches: string[] = []): void {
+    for (const region of touches) pending.add(region);
+  }
+
+  function later(step: () => unknown): void {
+    clearTimeout(timer);
+    if (!disposed) timer = setTimeout(step, burst);
+  }
+
+  function setHeld(now: boolean): void {
+    if (held === now) return;
+    held = now;
+    for (const listener of listeners) listener();
+  }
+
+  function blocked(stale: Stale = { touches: [...pending], follow }): boolean {
+    return unsavedEditors.size > 0 || !!options.blocked?.(stale);
+  }
+
+  // Script can empty a field or remove an editor with no event, so a held refresh keeps looking.
+  function awaitClean(): void {
+    if (resumeWhenClean) later(() => (blocked() ? awaitClean() : later(run)));
+  }
+
+  async function run(forced = false): Promise<void> {
+    if (wrote && feed) {
+      // The feed counts our own write too. Reading it first folds that into this refresh.
+      wrote = false;
+      add(await feed.catchUp());
+    }
+    clearTimeout(timer);
+    if (disposed || !(pending.size || follow)) return;
+
+    if (blocked()) {
+      if (!forced) {
+        setHeld(true);
+        return awaitClean();
+      }
+      follow = undefined; // Leaving would lose the input, and the row still shows the link.
+    }
+    running?.controller.abort();
+    add(running?.touches);
+    running = undefined;
+    const touches = [...pending];
+    pending.clear();
+    setHeld(false);
+
+    if (follow) {
+      const url = follow;
+      follow = undefined;
+      return go(url);
+    }
+    if (!touches.length) return;
+
+    const controller = new AbortController();
+    running = { touches, controller };
+    let outcome: unknown = false;
+    try {
+      outcome = await options.refresh({ touches, signal: controller.signal, blocked: () => !forced && blocked({ touches }) });
+    } catch (error) {
+      if (!controller.signal.aborted) console.warn('pageact: the page was not refreshed.', error);
+    }
+    if (controller.signal.aborted) return;
+    running = undefined;
+    if (outcome !== false) return;
+    add(touches);
+    setHeld(true);
+    if (blocked()) awaitClean();
+  }
+
+  return {
+    get held() {
+      return held;
+    },
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+    apply: () => void run(true),
+    onRow({ touches, link }) {
+      if (link?.follow) linkOfTurn = elsewhereOnSite(link.url) ?? linkOfTurn;
+      if (!touches?.length) return;
+      add(touches);
+      wrote = true;
+      if (when === 'live') later(run);
+    },
+    touch(touches) {
+      add(touches);
+      wrote = true;
+      later(run);
+    },
+    flush() {
+      follow = linkOfTurn ?? follow;
+      linkOfTurn = undefined;
+      return run();
+    },
+    dispose() {
+      disposed = true;
+      clearTimeout(timer);
+      running?.controller.abort();
+      feed?.stop();
+    },
+  };
+}
+
+/** The link's address, if it is another page of this origin. */
+function elsewhereOnSite(link: string): string | undefined {
+  const url = URL.parse(link, location.href);
+  // A blob: address has its creator's origin, so the scheme is compared too.
+  if (url?.origin !== location.origin || url.protocol !== location.protocol) return;
+  return url.pathname + url.search === location.pathname + location.search ? undefined : url.href;
+}

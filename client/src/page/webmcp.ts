@@ -1,0 +1,138 @@
+// Offers the page's actions to browser agents: one tool an action, while it is available.
+import type { Say } from '../core/text.js';
+import type { Result } from '../host.js';
+import { showAgentForms } from './agent-forms.js';
+import type { PageAction, Runtime } from './api.js';
+import { isExposed, isGated, runBrowserAction, whyUnavailable } from './browser-actions.js';
+import { schemaOf } from './params.js';
+import { recordsWith } from './records.js';
+import { callServerAction, fetchOffer, type Offer, type ServerAction } from './server-actions.js';
+import { playInForm } from './stand-in-form.js';
+
+interface Tool {
+  name: string;
+  description: string;
+  inputSchema: object;
+  annotations: { readOnlyHint: boolean; consequentialHint: boolean; untrustedContentHint: boolean };
+  execute: (input: unknown, options?: { signal?: AbortSignal }) => Promise<Result>;
+}
+
+interface ModelContext extends EventTarget {
+  registerTool: (tool: Tool, options: { signal: AbortSignal }) => Promise<void>;
+  getTools: () => Promise<{ name: string }[]>;
+}
+
+const mostRecordsNamed = 100;
+
+export function offerTools(runtime: Runtime): void {
+  const context = (document as Document & { modelContext?: ModelContext }).modelContext;
+  if (!context) return;
+  void showAgentForms(runtime, context);
+
+  const registered = new Map<string, { declaration: string; controller: AbortController }>();
+  let offer: Offer = {};
+  let offeredOn: string | undefined;
+
+  const update = coalesced(async () => {
+    const sentences = runtime.text();
+    if (offeredOn !== location.pathname) {
+      offeredOn = location.pathname;
+      offer = (await fetchOffer(runtime)) ?? offer;
+    }
+    const say = await sentences;
+    const ofServer = new Set([...(offer.actions ?? []), ...(offer.unavailable ?? [])].map(({ name }) => name));
+    const ofPage = [...runtime.declared.values()].filter(({ name }) => !ofServer.has(name));
+    retireForms((name) => ofServer.has(name) || runtime.declared.has(name));
+    await register([
+      ...(offer.actions ?? []).map((action) => serverTool(runtime, action, say)),
+      ...ofPage.filter((action) => isExposed(action) && !whyUnavailable(action, say)).map((action) => pageTool(runtime, action, say)),
+    ]);
+  });
+
+  async function register(tools: Tool[]): Promise<void> {
+    // Taking a form's toolname away also unregisters any other tool of that name.
+    const present = new Set((await context!.getTools()).map(({ name }) => name));
+    const wanted = new Map(tools.map((tool) => [tool.name, JSON.stringify(tool)]));
+    for (const [name, { declaration, controller }] of registered) {
+      if (wanted.get(name) === declaration && present.has(name)) continue;
+      controller.abort();
+      registered.delete(name);
+      present.delete(name);
+    }
+    for (const tool of tools.filter(({ name }) => !present.has(name))) {
+      const controller = new AbortController();
+      await context!.registerTool(tool, { signal: controller.signal });
+      registered.set(tool.name, { declaration: wanted.get(tool.name)!, controller });
+    }
+  }
+
+  runtime.changes.addEventListener('server', () => {
+    offeredOn = undefined;
+    update();
+  });
+  runtime.changes.addEventListener('page', update);
+  context.addEventListener('toolchange', update);
+  // Whatever `available` reads tends to change with the DOM, or with what the person does.
+  new MutationObserver(update).observe(document, { subtree: true, childList: true, attributes: true });
+  for (const type of ['input', 'click', 'popstate', 'scrollend']) addEventListener(type, update, true);
+  update();
+}
+
+/** Takes the browser's tool away from forms whose action we offer ourselves. */
+function retireForms(isOurs: (name: string) => boolean): void {
+  for (const form of document.querySelectorAll('form[toolname]')) {
+    const name = form.getAttribute('data-toolname') ?? form.getAttribute('toolname')!;
+    if (!isOurs(name)) continue;
+    form.setAttribute('data-toolname', name);
+    form.removeAttribute('toolname');
+  }
+}
+
+function serverTool(runtime: Runtime, action: ServerAction, say: Say): Tool {
+  return {
+    ...declaration(action, say),
+    async execute(input, { signal } = {}) {
+      const beforeRefresh = await playInForm(action.name, Object(input) as Record<string, unknown>, action.gated);
+      return callServerAction(runtime, action.name, input, { signal, beforeRefresh });
+    },
+  };
+}
+
+function pageTool(runtime: Runtime, action: PageAction, say: Say): Tool {
+  const records = action.row ? [...recordsWith(action.name).keys()] : undefined;
+  return {
+    ...declaration({ ...action, gated: isGated(action), inputSchema: schemaOf(action), records }, say),
+    // The page may have declared it anew, with the same schema and another `run`.
+    execute: (input, { signal } = {}) => runBrowserAction(runtime, runtime.declared.get(action.name) ?? { ...action, available: () => false }, input, signal),
+  };
+}
+
+function declaration({ name, description, effect, gated, inputSchema, records }: ServerAction, say: Say): Omit<Tool, 'execute'> {
+  const ids = JSON.stringify(records?.slice(0, mostRecordsNamed));
+  return {
+    name,
+    description: records?.length ? `${description} ${say('page.records', { ids })}` : description,
+    inputSchema,
+    // Any result can quote records, which other people wrote.
+    annotations: { readOnlyHint: effect === 'read', consequentialHint: gated, untrustedContentHint: true },
+  };
+}
+
+/** Runs a task at once, and then at most ten times a second, never beside itself. */
+function coalesced(task: () => Promise<void>): () => void {
+  let state: 'idle' | 'running' | 'again' = 'idle';
+  return function ask() {
+    if (state !== 'idle') {
+      state = 'again';
+      return;
+    }
+    state = 'running';
+    void task()
+      .catch((error: unknown) => console.warn('pageact: the WebMCP tools were not updated.', error))
+      .then(() => setTimeout(() => {
+        const again = state === 'again';
+        state = 'idle';
+        if (again) ask();
+      }, 100));
+  };
+}
