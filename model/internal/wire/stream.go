@@ -1,0 +1,171 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pageact/pageact/conversation"
+)
+
+const (
+	// maxStepSize bounds the words, arguments and reasoning of one step.
+	maxStepSize = 8 << 20
+	// itemCost is what a call or block counts for beside its text, which
+	// bounds their number too.
+	itemCost = 4 << 10
+)
+
+var (
+	errLongStep  = fmt.Errorf("the step is over %d MiB", maxStepSize>>20)
+	errMalformed = errors.New("an event of the reply is not a JSON object")
+)
+
+// A Stream is a reply as it is read. A Codec reports to it what events hold.
+type Stream struct {
+	// Ended is set once the provider has said why the step stopped.
+	Ended bool
+	// Done is set once no further event is expected.
+	Done  bool
+	Usage conversation.Usage
+	// Words is all that the person has been shown.
+	Words Text
+
+	events events
+	shape  shape
+	text   func([]byte)
+	shown  int // how much of Words was passed to text
+	size   int
+}
+
+var streams = sync.Pool{New: func() any { return new(Stream) }}
+
+func newStream(source io.Reader, text func([]byte)) *Stream {
+	s := streams.Get().(*Stream)
+	s.events.source, s.text = source, text
+	return s
+}
+
+func (s *Stream) release() {
+	*s = Stream{
+		Words:  Text{buf: reuse(s.Words.buf, readSize)},
+		events: events{buf: reuse(s.events.buf, readSize), data: reuse(s.events.data, readSize)},
+	}
+	streams.Put(s)
+}
+
+func reuse(buf []byte, limit int) []byte {
+	if cap(buf) > limit {
+		return nil
+	}
+	return buf[:0]
+}
+
+// Add appends value to t if it is a string, and reports whether it held
+// anything. What is added to s.Words is shown at once.
+func (s *Stream) Add(t *Text, value gjson.Result) bool {
+	if value.Type != gjson.String || len(value.Raw) <= len(`""`) {
+		return false
+	}
+	s.add(t, []byte(value.Raw[1:len(value.Raw)-1]))
+	return true
+}
+
+func (s *Stream) add(t *Text, escaped []byte) {
+	s.size += len(escaped)
+	t.unescape(escaped)
+	if t == &s.Words {
+		s.show(t.settle(s.shown))
+	}
+}
+
+func (s *Stream) show(end int) {
+	if end > s.shown {
+		delta := s.Words.buf[s.shown:end:end]
+		s.shown = end
+		s.text(delta)
+	}
+}
+
+// Hold counts one more call or block, with size bytes, against the step's bound.
+func (s *Stream) Hold(size int) error {
+	return s.Count(itemCost + size)
+}
+
+// Count counts size bytes that a Codec keeps against the step's bound.
+func (s *Stream) Count(size int) error {
+	if s.size += size; s.size > maxStepSize {
+		return errLongStep
+	}
+	return nil
+}
+
+// Expect says that event did nothing but add value to t. Events after it that
+// differ only in that value are then added to t without reaching the Codec.
+func (s *Stream) Expect(t *Text, event, value gjson.Result) { s.shape.learn(t, event, value) }
+
+// Delta is Add and Expect, for an event whose only news is value.
+func (s *Stream) Delta(t *Text, event, value gjson.Result) {
+	if s.Add(t, value) {
+		s.Expect(t, event, value)
+	}
+}
+
+func (s *Stream) read(codec Codec) error {
+	var err error
+	for err == nil && !s.Done {
+		var data []byte
+		data, err = s.events.next()
+		data = bytes.TrimSpace(data)
+		if delta, ok := s.shape.match(data); ok {
+			s.add(s.shape.target, delta)
+		} else if problem := s.event(codec, data); problem != nil && (err == nil || !errors.Is(problem, errMalformed)) {
+			return problem // an event that the connection's end cut is not at fault
+		}
+		if s.size > maxStepSize {
+			return errLongStep
+		}
+	}
+	if !s.Ended || errors.Is(err, errLongEvent) || errors.Is(err, errLongReply) {
+		return s.unfinished(err)
+	}
+	s.show(s.Words.finish(s.shown))
+	return nil
+}
+
+func (s *Stream) event(codec Codec, data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	s.shape.target = nil
+	if string(data) == "[DONE]" {
+		s.Done = true
+		if closer, ok := codec.(interface{ Close(*Stream) }); ok {
+			closer.Close(s)
+		}
+		return nil
+	}
+	event := string(data)
+	if !isObject(event) {
+		return errMalformed
+	}
+	return codec.Event(s, gjson.Parse(event))
+}
+
+func (s *Stream) unfinished(err error) error {
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	stray := string(s.events.stray)
+	if body := parseLoosely(stray); body.Get("error").Exists() {
+		return Failure(body)
+	}
+	if len(stray) > 0 && (stray[0] == '{' || stray[0] == '<') {
+		return errors.New("the reply is not an event stream: check Config.BaseURL")
+	}
+	return &failure{message: "the reply ended before the step did", transient: true}
+}

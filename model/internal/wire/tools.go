@@ -1,0 +1,64 @@
+package wire
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/pageact/pageact/model"
+)
+
+// maxToolCache bounds the cache, since pages declare tools of their own.
+const maxToolCache = 8 << 20
+
+// A toolCache holds each tool as the wire wants it.
+type toolCache struct {
+	mu      sync.Mutex
+	encoded map[model.Tool]string
+	size    int
+}
+
+// Tools adds the field "tools", and reports whether the request now has any.
+func (b *Body) Tools(tools []model.Tool) bool {
+	if len(tools) == 0 {
+		return false
+	}
+	if !b.Field("tools") {
+		return b.client.config.Extra["tools"] != nil
+	}
+	cache := &b.client.tools
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if cache.encoded == nil || cache.size > maxToolCache {
+		cache.encoded, cache.size = map[model.Tool]string{}, 0
+	}
+	b.Raw("[")
+	for _, tool := range tools {
+		encoded, ok := cache.encoded[tool]
+		if !ok {
+			if encoded, b.err = b.client.dialect.encodeTool(tool); b.err != nil {
+				return false
+			}
+			cache.encoded[tool] = encoded
+			cache.size += len(encoded) + len(tool.Schema)
+		}
+		b.Item(encoded)
+	}
+	b.Raw("]")
+	return true
+}
+
+func (d *Dialect) encodeTool(tool model.Tool) (string, error) {
+	if !IsName(tool.Name) {
+		return "", fmt.Errorf("the tool name %q is not 1 to 64 letters, digits, _ or -", tool.Name)
+	}
+	if !isObject(tool.Schema) {
+		return "", fmt.Errorf("the schema of %s is not a JSON object", tool.Name)
+	}
+	description := ""
+	if tool.Description != "" {
+		description = `,"description":` + Quote(tool.Description)
+	}
+	schema := offeredSchema(tool.Schema, d.PlainSchemas)
+	return strings.ToValidUTF8(d.Tool[0]+Quote(tool.Name)+description+d.Tool[1]+schema+d.Tool[2], "\ufffd"), nil
+}

@@ -1,0 +1,202 @@
+package openai
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pageact/pageact/conversation"
+	"github.com/pageact/pageact/model"
+	"github.com/pageact/pageact/model/internal/wire"
+)
+
+// responses is one attempt at a step on the Responses wire.
+type responses struct {
+	items   []gjson.Result // as they were when done
+	said    int            // how many bytes of words the items done so far have
+	calling bool           // a call has begun, and is not done
+	finish  model.Finish
+	unused  wire.Text
+}
+
+func (*responses) Encode(b *wire.Body, req *model.Request) {
+	hasTools := b.Tools(req.Tools)
+	if !wire.Blank(req.Instructions) && b.Field("instructions") {
+		b.Instructions(req)
+	}
+	if b.Field("input") {
+		b.Raw("[")
+		b.Messages(req, writeItems)
+		b.Raw("]")
+	}
+	if hasTools && req.WordsOnly {
+		b.Set("tool_choice", `"none"`)
+	}
+	if req.MaxOutputTokens > 0 {
+		b.SetInt("max_output_tokens", max(req.MaxOutputTokens, 16)) // the least that OpenAI takes
+	}
+	b.Set("store", "false")
+	b.Set("include", `["reasoning.encrypted_content"]`)
+	b.SetString("prompt_cache_key", cacheKey(req))
+}
+
+func writeItems(b *wire.Body, m *wire.Message) {
+	if m.User {
+		writePerson(b, m)
+		return
+	}
+	writeCall := func(call *wire.Call) {
+		b.Item(`{"type":"function_call","call_id":`).Quote(call.ID).Raw(`,"name":`).Quote(call.Name)
+		b.Raw(`,"arguments":`).Quote(call.Arguments).Raw("}")
+	}
+	for json, call := range m.Replay() {
+		if call == nil {
+			b.Item("").Bytes(json)
+		} else {
+			writeCall(call)
+			b.Extend(string(json))
+		}
+	}
+	if m.Parts == nil {
+		if !wire.Blank(m.Text) {
+			b.Item(`{"type":"message","role":"assistant","content":`).Quote(m.Text).Raw("}")
+		}
+		for i := range m.Calls {
+			writeCall(&m.Calls[i])
+		}
+	}
+	for _, call := range m.Calls {
+		b.Item(`{"type":"function_call_output","call_id":`).Quote(call.ID).Raw(`,"output":`).Quote(call.Result).Raw("}")
+	}
+}
+
+func writePerson(b *wire.Body, m *wire.Message) {
+	b.Item(`{"type":"message","role":"user","content":[`)
+	for i := range m.Files {
+		if f := &m.Files[i]; wire.IsImage(f) {
+			b.Item(`{"type":"input_image","detail":"auto","image_url":`).DataURL(f).Raw("}")
+		} else {
+			b.Item(`{"type":"input_file","filename":`).Quote(fileName(f)).Raw(`,"file_data":`).DataURL(f).Raw("}")
+		}
+	}
+	b.Item(`{"type":"input_text","text":`).Words(m).Raw("}]}")
+}
+
+func (r *responses) Event(s *wire.Stream, event gjson.Result) error {
+	switch kind := event.Get("type").Str; kind {
+	case "response.output_text.delta", "response.refusal.delta":
+		s.Delta(&s.Words, event, event.Get("delta"))
+	case "response.output_item.added":
+		r.begin(s, event.Get("item"))
+	case "response.output_item.done":
+		return r.keep(s, event.Get("item"))
+	case "response.completed", "response.incomplete", "response.failed":
+		return r.conclude(s, strings.TrimPrefix(kind, "response."), event.Get("response"))
+	case "error":
+		return wire.Failure(event)
+	default:
+		if event.Get("error").IsObject() {
+			return wire.Failure(event)
+		}
+		// Arguments and reasoning are taken from the finished item.
+		r.unused.Set("")
+		s.Delta(&r.unused, event, event.Get("delta"))
+	}
+	return nil
+}
+
+var paragraphBreak = gjson.Parse(`"\n\n"`)
+
+func (r *responses) begin(s *wire.Stream, item gjson.Result) {
+	switch item.Get("type").Str {
+	case "function_call":
+		r.calling = true
+	case "message":
+		if s.Words.Len() > 0 {
+			s.Add(&s.Words, paragraphBreak)
+			r.said = s.Words.Len()
+		}
+	}
+}
+
+func (r *responses) keep(s *wire.Stream, item gjson.Result) error {
+	switch item.Get("type").Str {
+	case "function_call":
+		r.calling = item.Get("status").Str == "incomplete"
+	case "message":
+		if s.Words.Len() == r.said { // its deltas were skipped
+			for _, part := range elements(item.Get("content")) {
+				s.Add(&s.Words, part.Get("text"))
+				s.Add(&s.Words, part.Get("refusal"))
+			}
+		}
+		r.said = s.Words.Len()
+	case "":
+		return nil
+	}
+	r.items = append(r.items, item)
+	return s.Hold(len(item.Raw))
+}
+
+func (r *responses) conclude(s *wire.Stream, status string, response gjson.Result) error {
+	s.Usage = readUsage(response.Get("usage"), "input", "output")
+	reported := response.Get("status").Str
+	if status == "failed" || reported == "failed" {
+		return wire.Failure(response)
+	}
+	if len(r.items) == 0 || r.calling { // some servers give items only here
+		for i, item := range response.Get("output").Array() {
+			if i < len(r.items) {
+				continue
+			}
+			if err := r.keep(s, item); err != nil {
+				return err
+			}
+		}
+	}
+	if status == "incomplete" || reported == "incomplete" || r.calling {
+		r.finish = model.Length
+		if response.Get("incomplete_details.reason").Str == "content_filter" {
+			r.finish = model.ContentFilter
+		}
+	}
+	s.Ended, s.Done = true, true
+	return nil
+}
+
+func (r *responses) End(*wire.Stream) (model.Reply, wire.Parts) {
+	reply := model.Reply{Finish: r.finish}
+	var parts wire.Parts
+	wanted, usable, followed := false, r.finish == "", 0
+	for _, item := range r.items {
+		switch item.Get("type").Str {
+		case "reasoning":
+			// Nothing is stored at the provider, so an id alone finds nothing.
+			wanted, usable = true, usable && item.Get("encrypted_content").Str != ""
+			parts.AddItem(item.Raw)
+			continue
+		case "function_call":
+			var arguments wire.Text
+			arguments.Set(item.Get("arguments").String())
+			reply.Calls = append(reply.Calls, conversation.Call{
+				ProviderID: wire.String(item.Get("call_id")), Name: wire.String(item.Get("name")), Arguments: arguments.String(),
+			})
+			if id := item.Get("id"); id.Str != "" {
+				parts.AddCall(`,"id":` + id.Raw)
+			} else {
+				parts.AddCall("")
+			}
+		default:
+			wanted = wanted || item.Get("phase").Str != ""
+			parts.AddItem(item.Raw)
+		}
+		followed = len(parts)
+	}
+	if r.calling && len(reply.Calls) == 0 {
+		reply.Calls = make([]conversation.Call, 1) // cut short, which fails the step
+	}
+	if !wanted || !usable {
+		return reply, nil
+	}
+	return reply, parts[:followed] // reasoning that nothing follows is refused
+}
