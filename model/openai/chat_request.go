@@ -14,7 +14,11 @@ func (c *chat) Encode(b *wire.Body, req *model.Request) {
 	hasTools := b.Tools(req.Tools)
 	if b.Field("messages") {
 		b.Raw("[")
-		if !wire.Blank(req.Instructions) {
+		switch {
+		case wire.Blank(req.Instructions):
+		case c.server.marksForClaude(b):
+			b.Item(`{"role":"system","content":[{"type":"text","text":`).Instructions(req).Raw(wire.CacheMarker + "}]}")
+		default:
 			b.Item(`{"role":"system","content":`).Instructions(req).Raw("}")
 		}
 		b.Messages(req, c.server.writeMessage)
@@ -31,7 +35,7 @@ func (c *chat) Encode(b *wire.Body, req *model.Request) {
 		b.Set("store", "false")
 		b.SetString("prompt_cache_key", cacheKey(req))
 	}
-	if c.server.openRouter && c.server.claude {
+	if c.server.marksForClaude(b) {
 		b.Set("cache_control", `{"type":"ephemeral"}`)
 	}
 }
@@ -40,14 +44,14 @@ func (s *server) writeMessage(b *wire.Body, m *wire.Message) {
 	switch {
 	case !m.User:
 		s.writeStep(b, m)
-	case len(m.Files) == 0:
+	case len(m.Files) == 0 && s.marker(b, m) == "":
 		b.Item(`{"role":"user","content":`).Words(m).Raw("}")
 	default:
 		b.Item(`{"role":"user","content":[`)
 		for i := range m.Files {
 			s.writeFile(b, &m.Files[i])
 		}
-		b.Item(`{"type":"text","text":`).Words(m).Raw("}]}")
+		s.writeWords(b, m, `{"type":"text","text":`)
 	}
 }
 
@@ -69,30 +73,20 @@ func (s *server) writeStep(b *wire.Body, m *wire.Message) {
 	} else {
 		b.Item(`{"role":"assistant","content":`).Quote(m.Text)
 	}
-	opening := `,"tool_calls":[`
-	writeCall := func(call *wire.Call) {
-		b.Raw(opening).Item(`{"id":`).Quote(call.ID).Raw(`,"type":"function","function":{"name":`).Quote(call.Name)
-		b.Raw(`,"arguments":`).Quote(call.Arguments).Raw("}}")
-		opening = ""
+	if s.deepSeek && m.Parts == nil { // which wants the field on steps that others wrote, too
+		b.Raw(`,"reasoning_content":""`)
 	}
-	for fields, call := range m.Replay() {
-		if call == nil {
-			b.Bytes(fields)
-		} else {
-			writeCall(call)
-			b.Extend(string(fields))
+	m.WriteStep(func(fields []byte) { b.Bytes(fields) }, func() {}, func(call *wire.Call, fields []byte) {
+		first := call == &m.Calls[0]
+		if first {
+			b.Raw(`,"tool_calls":[`)
 		}
-	}
-	if m.Parts == nil {
-		if s.deepSeek { // which wants the field on steps that others wrote, too
-			b.Raw(`,"reasoning_content":""`)
+		b.Item(`{"id":`).Quote(call.ID).Raw(`,"type":"function","function":{"name":`).Quote(call.Name)
+		b.Raw(`,"arguments":`).Quote(call.Arguments).Raw("}").Bytes(fields).Raw("}")
+		if first && len(fields) == 0 && s.google && s.gemini {
+			b.Extend(foreignSignature)
 		}
-		for i := range m.Calls {
-			if writeCall(&m.Calls[i]); i == 0 && s.google && s.gemini {
-				b.Extend(foreignSignature)
-			}
-		}
-	}
+	})
 	if len(m.Calls) > 0 {
 		b.Raw("]")
 	}

@@ -71,12 +71,13 @@ func Chat(config Config) model.Model {
 // provider: reasoning comes back encrypted, and is kept with the conversation.
 // A mistake in config is reported by assistant.New, and by every step.
 func Responses(config Config) model.Model {
-	return newClient(config, recognise(config), "/responses", wire.Dialect{
+	server := recognise(config)
+	return newClient(config, server, "/responses", wire.Dialect{
 		Name: "openai.Responses",
 		// Left unsaid, strict is on, and the model fills optional fields with "" or 0.
 		Tool:      [3]string{`{"type":"function","name":`, `,"parameters":`, `,"strict":false}`},
 		AcceptsID: wire.IsName,
-		NewCodec:  func() wire.Codec { return new(responses) },
+		NewCodec:  func() wire.Codec { return &responses{server: server} },
 	})
 }
 

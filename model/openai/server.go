@@ -14,12 +14,14 @@ import (
 type server struct {
 	openAI, azure, openRouter, deepSeek, mistralAPI, google bool // by host
 	mistral, gemini, claude                                 bool // by model
+	breakpoints                                             bool // the cache is matched only where it was marked
 	maxTokensField                                          string
 }
 
 var (
-	mistralModel   = regexp.MustCompile(`(mi[sx]|magis|minis|codes|devs|pix)tral`)
-	reasoningModel = regexp.MustCompile(`^(o\d|gpt-([5-9]|\d\d\b))`)
+	mistralModel    = regexp.MustCompile(`(mi[sx]|magis|minis|codes|devs|pix)tral`)
+	reasoningModel  = regexp.MustCompile(`^(o\d|gpt-([5-9]|1\d))`)
+	breakpointModel = regexp.MustCompile(`^gpt-(5\.([6-9]|\d\d)|[6-9]|1\d)`)
 )
 
 func recognise(config Config) *server {
@@ -36,12 +38,38 @@ func recognise(config Config) *server {
 		claude:     strings.Contains(name, "claude"),
 	}
 	s.mistral = s.mistralAPI || mistralModel.MatchString(name)
+	s.breakpoints = (s.openAI || s.azure) && breakpointModel.MatchString(name)
 	s.maxTokensField = "max_tokens"
-	if s.openAI || s.azure || under("groq.com") || reasoningModel.MatchString(name) && !strings.HasPrefix(name, "gpt-35") {
+	if s.openAI || s.azure || under("groq.com") || reasoningModel.MatchString(name) {
 		s.maxTokensField = "max_completion_tokens"
 	}
 	s.maxTokensField = cmp.Or(strings.TrimSpace(config.MaxTokensField), s.maxTokensField)
 	return s
+}
+
+// marker returns the fields that ask for a cache entry after the person's
+// words. A provider's own marker comes after the note, which no later turn has.
+func (s *server) marker(b *wire.Body, m *wire.Message) string {
+	switch {
+	case s.breakpoints && !b.Replaced("prompt_cache_options"):
+		return `,"prompt_cache_breakpoint":{"mode":"explicit"}`
+	case s.marksForClaude(b) && m.Recent():
+		return wire.CacheMarker
+	}
+	return ""
+}
+
+func (s *server) marksForClaude(b *wire.Body) bool {
+	return s.openRouter && s.claude && !b.Replaced("cache_control")
+}
+
+// writeWords ends the content of the person's message.
+func (s *server) writeWords(b *wire.Body, m *wire.Message, opening string) {
+	if marker := s.marker(b, m); marker != "" {
+		b.WordBlocks(m, opening, marker).Raw("]}")
+	} else {
+		b.Item(opening).Words(m).Raw("}]}")
+	}
 }
 
 func (s *server) acceptsChatID(id string) bool {

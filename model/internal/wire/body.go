@@ -11,6 +11,9 @@ import (
 	"github.com/pageact/pageact/model"
 )
 
+// CacheMarker is the field that asks Anthropic to cache a prompt up to a block.
+const CacheMarker = `,"cache_control":{"type":"ephemeral"}`
+
 // A Body is the JSON of a request, as it is written.
 type Body struct {
 	client  *Client
@@ -114,6 +117,17 @@ func (b *Body) Words(m *Message) *Body {
 		b.buf = appendEscaped(append(b.buf, `\n\n`...), m.Note)
 	}
 	return b.Raw(`"`)
+}
+
+// WordBlocks appends what the person wrote as a block that starts with opening
+// and has the further fields in marker. The note follows in a block of its own,
+// so that what the marker caches is still there in later turns.
+func (b *Body) WordBlocks(m *Message, opening, marker string) *Body {
+	b.Item(opening).Quote(m.Text).Raw(marker).Raw("}")
+	if m.Note != "" {
+		b.Item(opening).Quote(m.Note).Raw("}")
+	}
+	return b
 }
 
 // Base64 appends a file's content as a string.

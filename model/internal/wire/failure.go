@@ -74,7 +74,7 @@ func describe(status int, body gjson.Result) *failure {
 		body = inner
 	}
 	code := body.Get("code")
-	f := &failure{status: status, kind: strings.TrimSpace(body.Get("type").Str + " " + code.Str), message: body.Str}
+	f := &failure{status: status, kind: strings.TrimSpace(strings.Join(slices.Compact([]string{body.Get("type").Str, code.Str}), " ")), message: body.Str}
 	for _, path := range []string{"message", "detail", "detail.0.msg", "message.detail.0.msg"} {
 		f.message = cmp.Or(f.message, body.Get(path).Str)
 	}

@@ -30,6 +30,10 @@ type Message struct {
 	Parts Parts
 }
 
+// Recent reports whether the person wrote m in this turn or the one before.
+// Those are where the cache is written now, and where it was written last.
+func (m *Message) Recent() bool { return m.User && (m.Age == 0 || m.Age == 1) }
+
 // A Call has an id that the wire takes and no other call has, a well-formed
 // name, and an object as its arguments.
 type Call struct {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"hash/crc32"
-	"iter"
 	"strings"
 
 	"github.com/pageact/pageact/conversation"
@@ -32,20 +31,23 @@ func (p *Parts) add(tag byte, json string) {
 	*p = append(append(append(*p, tag), json...), '\n')
 }
 
-// Replay yields the JSON of each part of m, with its call if it marks one.
-func (m *Message) Replay() iter.Seq2[[]byte, *Call] {
-	return func(yield func([]byte, *Call) bool) {
-		next := 0
-		for line := range bytes.Lines(m.Parts) {
-			var call *Call
-			if line[0] == callTag {
-				call = &m.Calls[next]
-				next++
-			}
-			if !yield(line[1:len(line)-1], call) {
-				return
-			}
+// WriteStep goes through a step in the order in which the provider sent it.
+// For one that has no Parts, that is its words, if any, and then its calls.
+func (m *Message) WriteStep(item func(json []byte), words func(), call func(c *Call, fields []byte)) {
+	if m.Parts == nil && !Blank(m.Text) {
+		words()
+	}
+	next := 0
+	for line := range bytes.Lines(m.Parts) {
+		if json := line[1 : len(line)-1]; line[0] == callTag {
+			call(&m.Calls[next], json)
+			next++
+		} else {
+			item(json)
 		}
+	}
+	for ; next < len(m.Calls); next++ {
+		call(&m.Calls[next], nil)
 	}
 }
 

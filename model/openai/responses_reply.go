@@ -12,74 +12,12 @@ import (
 
 // responses is one attempt at a step on the Responses wire.
 type responses struct {
+	server  *server
 	items   []gjson.Result // as they were when done
 	said    int            // how many bytes of words the items done so far have
 	calling bool           // a call has begun, and is not done
 	finish  model.Finish
 	unused  wire.Text
-}
-
-func (*responses) Encode(b *wire.Body, req *model.Request) {
-	hasTools := b.Tools(req.Tools)
-	if !wire.Blank(req.Instructions) && b.Field("instructions") {
-		b.Instructions(req)
-	}
-	if b.Field("input") {
-		b.Raw("[")
-		b.Messages(req, writeItems)
-		b.Raw("]")
-	}
-	if hasTools && req.WordsOnly {
-		b.Set("tool_choice", `"none"`)
-	}
-	if req.MaxOutputTokens > 0 {
-		b.SetInt("max_output_tokens", max(req.MaxOutputTokens, 16)) // the least that OpenAI takes
-	}
-	b.Set("store", "false")
-	b.Set("include", `["reasoning.encrypted_content"]`)
-	b.SetString("prompt_cache_key", cacheKey(req))
-}
-
-func writeItems(b *wire.Body, m *wire.Message) {
-	if m.User {
-		writePerson(b, m)
-		return
-	}
-	writeCall := func(call *wire.Call) {
-		b.Item(`{"type":"function_call","call_id":`).Quote(call.ID).Raw(`,"name":`).Quote(call.Name)
-		b.Raw(`,"arguments":`).Quote(call.Arguments).Raw("}")
-	}
-	for json, call := range m.Replay() {
-		if call == nil {
-			b.Item("").Bytes(json)
-		} else {
-			writeCall(call)
-			b.Extend(string(json))
-		}
-	}
-	if m.Parts == nil {
-		if !wire.Blank(m.Text) {
-			b.Item(`{"type":"message","role":"assistant","content":`).Quote(m.Text).Raw("}")
-		}
-		for i := range m.Calls {
-			writeCall(&m.Calls[i])
-		}
-	}
-	for _, call := range m.Calls {
-		b.Item(`{"type":"function_call_output","call_id":`).Quote(call.ID).Raw(`,"output":`).Quote(call.Result).Raw("}")
-	}
-}
-
-func writePerson(b *wire.Body, m *wire.Message) {
-	b.Item(`{"type":"message","role":"user","content":[`)
-	for i := range m.Files {
-		if f := &m.Files[i]; wire.IsImage(f) {
-			b.Item(`{"type":"input_image","detail":"auto","image_url":`).DataURL(f).Raw("}")
-		} else {
-			b.Item(`{"type":"input_file","filename":`).Quote(fileName(f)).Raw(`,"file_data":`).DataURL(f).Raw("}")
-		}
-	}
-	b.Item(`{"type":"input_text","text":`).Words(m).Raw("}]}")
 }
 
 func (r *responses) Event(s *wire.Stream, event gjson.Result) error {
