@@ -1,0 +1,43 @@
+package sqlstore_test
+
+import (
+	"database/sql"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pageact/pageact/assistant/assistanttest"
+	"github.com/pageact/pageact/internal/testdb"
+	"github.com/pageact/pageact/sqlstore"
+)
+
+func open(t testing.TB, db *sql.DB, dialect string) *sqlstore.Store {
+	t.Helper()
+	require.NoError(t, sqlstore.Migrate(t.Context(), db, sqlstore.Dialect(dialect)))
+	store, err := sqlstore.Open(t.Context(), db, sqlstore.Dialect(dialect))
+	require.NoError(t, err)
+	return store
+}
+
+// eachBackend runs test on each database, opened with its driver's defaults.
+func eachBackend(t *testing.T, test func(*testing.T, testdb.Backend)) {
+	for _, backend := range testdb.Backends {
+		t.Run(backend.Name, func(t *testing.T) { test(t, backend) })
+	}
+}
+
+// conform runs the suite on one database, which is emptied for each case.
+func conform(t *testing.T, db *sql.DB, dialect string) {
+	store := open(t, db, dialect)
+	assistanttest.CheckStore(t, func(t *testing.T) assistanttest.Store {
+		for _, table := range []string{"threads", "messages", "calls", "receipts", "counters"} {
+			_, err := db.Exec("DELETE FROM pageact_" + table)
+			require.NoError(t, err)
+		}
+		return store
+	})
+}
+
+func TestConformance(t *testing.T) {
+	eachBackend(t, func(t *testing.T, b testdb.Backend) { conform(t, b.Open(t), b.Dialect) })
+}

@@ -1,0 +1,137 @@
+// Package sqlstore keeps an assistant's threads, waiting calls and change
+// counters in the app's own database: SQLite, PostgreSQL, MySQL or MariaDB.
+//
+// It imports no driver and changes none of the connection's settings. Call
+// [Migrate], or apply [Migrations] with your own tool, and then [Open].
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+)
+
+// A Store is a conversation.Store, an approval.Store and an action.Feed. It is
+// safe for concurrent use, also by processes that share a database.
+type Store struct {
+	db         *sql.DB
+	dialect    *dialect
+	statements map[string]*statement
+
+	// writers and readers, unless nil, admit one operation at a time. SQLite
+	// would otherwise make this process's goroutines poll for its lock.
+	writers, readers chan struct{}
+	// maxValue is the most bytes that the server takes in one value.
+	maxValue int
+	// swept is when lapsed calls and receipts were last removed, in Unix microseconds.
+	swept atomic.Int64
+}
+
+// Open returns the store in db, or says how the schema differs from the one
+// that this version needs. Call it once: the store lasts as long as db.
+func Open(ctx context.Context, db *sql.DB, dialect Dialect) (*Store, error) {
+	s, err := newStore(db, dialect)
+	if err != nil {
+		return nil, err
+	}
+	err = s.read(ctx, func(c session) error {
+		if err := s.inspect(ctx); err != nil {
+			return err
+		}
+		version, err := c.schemaVersion(ctx)
+		if err != nil {
+			return err
+		}
+		if err := compareSchema(version, len(s.dialect.migrations())); err != nil {
+			return err
+		}
+		return s.prepare(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func newStore(db *sql.DB, name Dialect) (*Store, error) {
+	d := dialects[name]
+	if d == nil {
+		return nil, fmt.Errorf("sqlstore: unknown dialect %q: use sqlstore.SQLite, sqlstore.PostgreSQL or sqlstore.MySQL", name)
+	}
+	if db == nil {
+		return nil, errors.New("sqlstore: the *sql.DB is nil")
+	}
+	return &Store{db: db, dialect: d, statements: map[string]*statement{}, maxValue: math.MaxInt}, nil
+}
+
+// inspect fits the store to the way that the app set its database up.
+func (s *Store) inspect(ctx context.Context) error {
+	switch s.dialect.name {
+	case SQLite:
+		var journal string
+		if err := s.db.QueryRowContext(ctx, "PRAGMA journal_mode").Scan(&journal); err != nil {
+			return s.dialect.unreadable(err)
+		}
+		s.writers = make(chan struct{}, 1)
+		if journal != "wal" {
+			s.readers = s.writers
+		}
+		return s.checkShared(ctx)
+	case MySQL:
+		const restOfPacket = 16 << 10
+		if err := s.db.QueryRowContext(ctx, "SELECT @@max_allowed_packet").Scan(&s.maxValue); err != nil {
+			return s.dialect.unreadable(err)
+		}
+		s.maxValue -= restOfPacket
+	}
+	return nil
+}
+
+// checkShared refuses a SQLite database that each connection has its own copy of.
+func (s *Store) checkShared(ctx context.Context) error {
+	if s.db.Stats().MaxOpenConnections == 1 {
+		return nil
+	}
+	var file string
+	err := s.db.QueryRowContext(ctx, "SELECT file FROM pragma_database_list WHERE name = 'main'").Scan(&file)
+	if err != nil || file != "" {
+		return err
+	}
+	// With a shared cache, two connections held at once both see the schema.
+	for range 2 {
+		conn, err := s.db.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		var found int
+		if err := conn.QueryRowContext(ctx, s.dialect.hasSchema).Scan(&found); err != nil {
+			return err
+		}
+		if found == 0 {
+			return errors.New("this SQLite database is in memory, where each connection of the pool gets an empty one of its own: " +
+				"open a file, or call db.SetMaxOpenConns(1), and then sqlstore.Migrate")
+		}
+	}
+	return nil
+}
+
+func (s *Store) prepare(ctx context.Context) error {
+	for _, text := range allStatements {
+		if s.statements[text] != nil {
+			continue // by an earlier attempt
+		}
+		st := s.dialect.compile(text)
+		if s.dialect.prepares {
+			var err error
+			if st.prepared, err = s.db.PrepareContext(ctx, st.sql); err != nil {
+				return err
+			}
+		}
+		s.statements[text] = st
+	}
+	return nil
+}
