@@ -1,0 +1,243 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pageact/pageact/internal/text"
+)
+
+// A Choice is one value that a person may pick.
+type Choice struct {
+	Value any
+	// Label falls back on the value.
+	Label string
+}
+
+// A Question asks a person for some of a schema's top-level fields.
+type Question struct {
+	Fields []string
+	// Defaults fill the form in, by field. One that does not fit is left out.
+	Defaults map[string]any
+	// Choices limit a field, or a list's items, to these values.
+	Choices map[string][]Choice
+}
+
+// Elicit returns the requestedSchema of an MCP form-mode elicitation for q.
+//
+// ok is false if q asks for nothing, or for a field that is unknown, is
+// secret, has no valid choice, or is more than such a form can show: an
+// object, or a list that has no choices.
+func (s *Schema) Elicit(q Question, o Options) (requestedSchema []byte, ok bool) {
+	asked := s.asked(q)
+	ok = len(asked) > 0 && !slices.ContainsFunc(q.Fields, func(name string) bool { return s.root.byName[name] == nil })
+	form := object{{"type", typeObject}}
+	form.setProperties(asked, func(p *Node) object {
+		property := q.property(p, o)
+		ok = ok && property != nil && len(p.secrets(p.Name)) == 0
+		return property
+	})
+	if !ok {
+		return nil, false
+	}
+	return appendValue(nil, nil, form), true
+}
+
+func (s *Schema) asked(q Question) []*Node {
+	return slices.DeleteFunc(slices.Clone(s.root.Properties), func(p *Node) bool { return !slices.Contains(q.Fields, p.Name) })
+}
+
+// cleaned normalises one of the app's values, or returns nil if it does not fit.
+func cleaned(n *Node, v any, o Options) any {
+	r := reader{Options: Options{Location: o.Location, Now: o.Now}} // the app does not write in the person's locale
+	if v = r.fromGo(n, v); r.failures > 0 || r.exhausted() {
+		return nil
+	}
+	return v
+}
+
+// An option is a choice as the form spells it.
+type option struct{ value, label string }
+
+// options returns what p may be picked from, and whether it is picked at all.
+func (q Question) options(p *Node, o Options) (options []option, limited bool) {
+	choices, limited := q.Choices[p.Name]
+	item := p
+	if p.Type == typeArray {
+		item = p.inner(p.Items)
+	}
+	if !limited {
+		for _, v := range item.Enum {
+			choices = append(choices, Choice{Value: v})
+		}
+	}
+	seen := map[string]bool{"": true} // MCP allows no empty const
+	for _, choice := range choices {
+		if v := cleaned(item, choice.Value, o); v != nil && !seen[plain(v)] {
+			seen[plain(v)] = true
+			options = append(options, option{plain(v), cmp.Or(choice.Label, plain(v))})
+		}
+	}
+	return options, limited || item.Enum != nil
+}
+
+// property describes p's control, or is nil if a form has none for it.
+func (q Question) property(p *Node, o Options) object {
+	printer := text.For(o.Locale, o.Translate)
+	options, limited := q.options(p, o)
+	if limited && len(options) == 0 || !limited && !p.scalar() {
+		return nil
+	}
+	property := object{{"type", p.Type}, {"title", printer.Own(p.label())}}
+	property.set("description", printer.Own(p.Description))
+	initial := cleaned(p, q.Defaults[p.Name], o)
+	if initial == nil {
+		initial = p.Default
+	}
+	if !limited {
+		property.setRules(p, "minLength", "maxLength", "minimum", "maximum")
+		if formatKinds[p.Format] != "" {
+			property.set("format", p.Format)
+		}
+		if p.Multiline {
+			property.set("x-multiline", true)
+		}
+		if p.holds(initial) {
+			property.set("default", initial)
+		}
+		return property
+	}
+	var titled []any
+	for _, option := range options {
+		titled = append(titled, object{{"const", option.value}, {"title", printer.Own(option.label)}})
+	}
+	picked, _ := picks(initial, options)
+	if p.Type == typeArray {
+		property.setRules(p, "minItems", "maxItems")
+		property.set("items", object{{"anyOf", titled}})
+		if picked != nil {
+			property.set("default", picked)
+		}
+		return property
+	}
+	property[0].value = typeString
+	property.set("oneOf", titled)
+	if picked != nil {
+		property.set("default", picked[0])
+	}
+	return property
+}
+
+func (o *object) setRules(n *Node, names ...string) {
+	for _, k := range n.keywords() {
+		if slices.Contains(names, k.name) {
+			o.set(k.name, k.value())
+		}
+	}
+}
+
+// holds reports whether a normalised v is of the scalar n's type.
+func (n *Node) holds(v any) bool {
+	switch v.(type) {
+	case string:
+		return n.Type == typeString
+	case bool:
+		return n.Type == typeBoolean
+	}
+	return v != nil && !composite(v) && n.numeric()
+}
+
+// picks returns the options that v, or its items, stand for, and whether that
+// is all of v.
+func picks(v any, options []option) (picked []any, all bool) {
+	items, isList := v.([]any)
+	if !isList && v != nil {
+		items = []any{v}
+	}
+	offered := make(map[string]bool, len(options))
+	for _, option := range options {
+		offered[option.value] = true
+	}
+	for _, item := range items {
+		if s := plain(item); offered[s] {
+			picked = append(picked, s)
+		}
+	}
+	return picked, len(picked) == len(items)
+}
+
+// Answer lays a person's answer to q over partial, which is usually an
+// [Error.Partial], and returns the whole input as [Schema.NormalizeForm] would.
+//
+// content is a JSON object, of which only q's fields are read. Its values may
+// be the strings that were typed, and an empty one is absence. A field with
+// choices must have one of them.
+func (s *Schema) Answer(partial, content []byte, q Question, o Options) (input []byte, err error) {
+	r := &reader{Options: o}
+	members, err := r.document(partial)
+	if err != nil {
+		return nil, err
+	}
+	answers, err := r.document(content)
+	if err != nil {
+		return nil, err
+	}
+	asked := s.asked(q)
+	for _, p := range asked {
+		v, given := answers[p.Name]
+		if _, kept := members[p.Name]; given || !kept && (p.required || p.Type != typeBoolean) {
+			members[p.Name] = r.answered(p, v, given, q)
+		}
+	}
+	r.members(s.root, members)
+	for _, p := range asked {
+		if _, limited := q.Choices[p.Name]; limited && r.perProperty[p.Name] == 0 {
+			options, _ := q.options(p, o)
+			if _, all := picks(members[p.Name], options); !all {
+				r.record([]string{p.Name}, "choice", "")
+			}
+		}
+	}
+	return s.finish(r, members, len(partial)+len(content))
+}
+
+func (r *reader) answered(p *Node, v any, given bool, q Question) any {
+	s, typed := v.(string)
+	if !typed && v != nil {
+		return r.chosen(p, v, q)
+	}
+	if !given && p.Default != nil {
+		return nil
+	}
+	if p.Type == typeArray && strings.HasPrefix(s, "[") && !slices.Contains(p.choices(), v) {
+		return v // JSON, as a client that only sends strings would write a list
+	}
+	return r.chosen(p, r.control(p, []string{s}), q)
+}
+
+// chosen reads an option's const as the number that it was written from, in
+// any locale.
+func (r *reader) chosen(p *Node, v any, q Question) any {
+	_, limited := q.Choices[p.Name]
+	item := p
+	if p.Items != nil {
+		item = p.Items
+	}
+	if !item.numeric() || !limited && item.Enum == nil {
+		return v
+	}
+	exact := func(v any) any {
+		s, _ := v.(string)
+		if number, _ := canonicalNumber(s); number != "" {
+			return number
+		}
+		return v
+	}
+	if list, ok := v.([]any); ok {
+		for i := range list {
+			list[i] = exact(list[i])
+		}
+	}
+	return exact(v)
+}

@@ -1,0 +1,31 @@
+package schema
+
+import (
+	"strings"
+	"time"
+)
+
+// A Duration is a [time.Duration] that JSON spells with its unit, as in "1h30m".
+type Duration time.Duration
+
+// MarshalText spells d as [time.Duration.String] does.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+// UnmarshalText reads what [time.ParseDuration] does, with spaces between the
+// parts. It takes no capitals, since "1M" may mean a month.
+func (d *Duration) UnmarshalText(text []byte) error {
+	var joined strings.Builder
+	afterDigit := false
+	for part := range strings.FieldsSeq(fold(string(text))) {
+		if afterDigit && isDigit(part[0]) {
+			joined.WriteByte(' ') // "1 30m" must not become 130m
+		}
+		joined.WriteString(part)
+		afterDigit = isDigit(part[len(part)-1])
+	}
+	parsed, err := time.ParseDuration(joined.String())
+	if err == nil {
+		*d = Duration(parsed)
+	}
+	return err
+}

@@ -1,0 +1,126 @@
+package schema
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pageact/pageact/internal/jsonlimit"
+)
+
+// NumberInputs names a hidden input, which may repeat, whose value is the name
+// of an <input type=number> in the same form. Such a control posts 1.234 with
+// a point in every locale. Without this, a German's "1.234" is ambiguous.
+const NumberInputs = "_number"
+
+// NormalizeForm is [Schema.Normalize] for the values that an HTML form posts,
+// under the names in [Schema.Fields].
+//
+// An empty control is absent, but an unticked checkbox is false. A list is a
+// repeated name, or one value with an item a line. Line ends become "\n".
+func (s *Schema) NormalizeForm(values url.Values, o Options) ([]byte, error) {
+	r := &reader{Options: o}
+	members, _ := r.form(s.root, "", values)
+	return s.finish(r, r.members(s.root, members), 0)
+}
+
+// form gathers n's controls, and reports whether any was filled in.
+func (r *reader) form(n *Node, path string, values url.Values) (members map[string]any, filled bool) {
+	members = map[string]any{}
+	for _, p := range n.Properties {
+		name := dotted(path, p.Name)
+		posted := values[name]
+		if p.Type == typeArray && posted == nil {
+			posted = values[name+"[]"]
+		}
+		if p.nested() && posted == nil {
+			inner, used := r.form(p, name, values)
+			// Its unticked boxes alone do not call an optional struct into being.
+			if used || p.required || p.fallback != nil && p.Default == nil {
+				members[p.Name] = inner
+			}
+			filled = filled || used
+			continue
+		}
+		v := r.control(p, posted)
+		if s, ok := v.(string); ok && p.numeric() && slices.Contains(values[NumberInputs], name) {
+			if exact, _ := canonicalNumber(s); exact != "" {
+				v = exact
+			}
+		}
+		if v != nil {
+			members[p.Name] = v
+			list, isList := v.([]any)
+			filled = filled || v != false && (!isList || len(list) > 0)
+		}
+	}
+	return members, filled
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// control turns what was posted under one name into a value, or nil for none.
+func (r *reader) control(n *Node, posted []string) any {
+	var texts []string
+	for _, s := range posted {
+		if !utf8.ValidString(s) {
+			return flaw("encoding")
+		}
+		if s != "" && !n.absent(s) {
+			texts = append(texts, lineEnds.Replace(s))
+		}
+	}
+	switch kind := n.kind(); {
+	case kind == Checkbox:
+		return ticked(texts)
+	case kind == MultiSelect, kind == Lines:
+		return r.list(n, texts)
+	case len(texts) == 0:
+		return nil
+	case len(slices.Compact(texts)) > 1:
+		return flaw("repeated")
+	case n.Type == "" && !slices.Contains(n.Enum, any(texts[0])) && jsonlimit.Valid([]byte(texts[0])):
+		r.unpacked = true
+		return r.decode(gjson.Parse(texts[0]))
+	}
+	return texts[0]
+}
+
+// ticked reads a checkbox, with or without a hidden "false" before or after it.
+func ticked(texts []string) any {
+	on := false
+	for _, s := range texts {
+		b, ok := booleans[looseSpelling(s)]
+		if !ok {
+			return flaw(typeBoolean)
+		}
+		on = on || b
+	}
+	return on
+}
+
+func (r *reader) list(n *Node, texts []string) any {
+	items := []any{}
+	add := func(item string) {
+		if r.values++; !r.exhausted() && strings.TrimFunc(item, invisible) != "" {
+			items = append(items, item)
+		}
+	}
+	for _, s := range texts {
+		if len(texts) > 1 || n.kind() == MultiSelect {
+			add(s)
+			continue
+		}
+		for line := range strings.SplitSeq(s, "\n") {
+			add(line)
+		}
+	}
+	// The form showed the default, so an empty control means that it was cleared.
+	if len(items) == 0 && !n.required && n.Default == nil {
+		return nil
+	}
+	return items
+}

@@ -1,0 +1,207 @@
+package schema
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+)
+
+const (
+	typeObject  = "object"
+	typeArray   = "array"
+	typeString  = "string"
+	typeInteger = "integer"
+	typeNumber  = "number"
+	typeBoolean = "boolean"
+
+	formatDate     = "date"
+	formatDateTime = "date-time"
+	formatTime     = "time"
+	formatPassword = "password"
+)
+
+// A Node describes one value. Its fields are JSON Schema's keywords, and a
+// zero field is left out.
+type Node struct {
+	// Name is the node's key among its parent's Properties.
+	Name string
+	// Type is "object", "array", "string", "integer", "number", "boolean",
+	// or empty for any value.
+	Type        string
+	Title       string
+	Description string
+	// Enum and Default hold values as encoding/json would marshal them.
+	Enum    []any
+	Default any
+
+	Properties []*Node
+	Required   []string
+	// Values describes the values of a map.
+	Values *Node
+
+	Items              *Node
+	MinItems, MaxItems *int
+	UniqueItems        bool
+
+	MinLength, MaxLength *int
+	// Pattern is in the syntax of package regexp, and is not anchored.
+	Pattern string
+	Format  string
+	// Multiline asks forms for a text area.
+	Multiline bool
+
+	Minimum, Maximum                   json.Number
+	ExclusiveMinimum, ExclusiveMaximum json.Number
+	MultipleOf                         json.Number
+
+	// Secret, if set, overrules what the name suggests.
+	Secret *bool
+
+	goType   reflect.Type // without pointers; nil in a parsed schema
+	goName   string
+	derived  string // the Type that goType needs, if it needs one
+	pointer  bool
+	quoted   bool    // the json tag's "string" option
+	decodes  bool    // only decoding into goType tells whether a value fits
+	nullable bool    // null is a value here, not absence
+	keys     *Node   // a map's keys, when they are not plain strings
+	hidden   []*Node // a parsed schema's subschemas that only the validator follows
+	weight   weight
+
+	required  bool
+	byName    map[string]*Node
+	spellings map[string]any // Enum's strings by their loose spelling; nil where two share one
+	fallback  any            // the normalised default; shared, so never changed
+	footprint int            // what using fallback counts towards maxValues
+}
+
+// Property returns the property called name, or nil.
+func (n *Node) Property(name string) *Node {
+	for _, p := range n.Properties {
+		if p != nil && p.Name == name {
+			return p
+		}
+	}
+	return nil
+}
+
+func (n *Node) numeric() bool { return n.Type == typeInteger || n.Type == typeNumber }
+
+func (n *Node) scalar() bool { return n.numeric() || n.Type == typeString || n.Type == typeBoolean }
+
+// freeText reports whether spaces and letter case may matter in n's values.
+func (n *Node) freeText() bool {
+	return n.Type == typeString && n.Enum == nil && !n.decodes && !assertedFormat(n.Format)
+}
+
+// assertedFormats are those that the validator checks.
+var assertedFormats = []string{
+	formatDate, formatDateTime, formatTime, "duration", "period", "email", "hostname", "ipv4", "ipv6",
+	"uri", "uri-reference", "uri-template", "iri", "iri-reference", "uuid", "semver",
+	"json-pointer", "relative-json-pointer",
+}
+
+func assertedFormat(format string) bool {
+	return format != "" && slices.Contains(assertedFormats, format)
+}
+
+// A keyword is a rule that belongs to one type of value.
+type keyword struct {
+	name  string
+	of    string // typeNumber stands for integers too
+	field any    // a pointer into the Node
+}
+
+func (n *Node) keywords() []keyword {
+	return []keyword{
+		{"format", typeString, &n.Format},
+		{"minLength", typeString, &n.MinLength},
+		{"maxLength", typeString, &n.MaxLength},
+		{"pattern", typeString, &n.Pattern},
+		{"minimum", typeNumber, &n.Minimum},
+		{"maximum", typeNumber, &n.Maximum},
+		{"exclusiveMinimum", typeNumber, &n.ExclusiveMinimum},
+		{"exclusiveMaximum", typeNumber, &n.ExclusiveMaximum},
+		{"multipleOf", typeNumber, &n.MultipleOf},
+		{"minItems", typeArray, &n.MinItems},
+		{"maxItems", typeArray, &n.MaxItems},
+		{"uniqueItems", typeArray, &n.UniqueItems},
+	}
+}
+
+// value returns the keyword's JSON value, or nil if it is not set.
+func (k keyword) value() any {
+	v := reflect.ValueOf(k.field).Elem()
+	switch {
+	case v.IsZero():
+		return nil
+	case v.Kind() == reflect.Pointer:
+		return json.Number(strconv.FormatInt(v.Elem().Int(), 10))
+	}
+	return v.Interface()
+}
+
+func (k keyword) unset() { reflect.ValueOf(k.field).Elem().SetZero() }
+
+var quotedPatterns = map[string]string{
+	typeInteger: `^-?[0-9]+$`,
+	typeNumber:  `^-?[0-9]+(\.[0-9]+)?(e-?[0-9]+)?$`,
+	typeBoolean: `^(true|false)$`,
+}
+
+// render writes n as JSON Schema. A quoted number is a string in the published
+// schema, and a number, with its limits, in the one that validates.
+func (n *Node) render(published bool) object {
+	var o object
+	quoted := published && n.quoted
+	if quoted {
+		o.set("type", typeString)
+	} else {
+		o.set("type", n.Type)
+	}
+	o.set("title", n.Title)
+	o.set("description", n.Description)
+	shape := n
+	if !published {
+		shape = nil
+	}
+	if n.Enum != nil {
+		o.set("enum", rawJSON(appendValue(nil, &Node{Items: shape}, n.Enum)))
+	}
+	if n.Default != nil {
+		o.set("default", rawJSON(appendValue(nil, shape, n.Default)))
+	}
+	if quoted {
+		o.set("pattern", quotedPatterns[n.Type])
+		return o
+	}
+	for _, k := range n.keywords() {
+		o.set(k.name, k.value())
+	}
+	if n.Items != nil {
+		o.set("items", n.Items.render(published))
+	}
+	if n.Values != nil {
+		o.set("additionalProperties", n.Values.render(published))
+	}
+	if n.Type == typeObject && (n.Values == nil || n.Properties != nil) {
+		o.setProperties(n.Properties, func(p *Node) object { return p.render(published) })
+	}
+	return o
+}
+
+func (o *object) setProperties(nodes []*Node, render func(*Node) object) {
+	var properties object
+	var required []any
+	for _, p := range nodes {
+		properties = append(properties, member{p.Name, render(p)})
+		if p.required {
+			required = append(required, p.Name)
+		}
+	}
+	o.set("properties", properties)
+	if required != nil {
+		o.set("required", required)
+	}
+}

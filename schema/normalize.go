@@ -1,0 +1,239 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pageact/pageact/internal/jsonlimit"
+)
+
+// Normalize reads a JSON object, and empty input as {}. It drops undeclared
+// keys, treats null as absence, converts what converts without loss, applies
+// defaults and validates.
+//
+// The result is compact, is the same for the same value, and decodes into the
+// schema's struct. The error is always an [*Error].
+func (s *Schema) Normalize(raw []byte, o Options) ([]byte, error) {
+	r := &reader{Options: o}
+	members, err := r.document(raw)
+	if err != nil {
+		return nil, err
+	}
+	return s.finish(r, r.members(s.root, members), len(raw))
+}
+
+// A reader normalises one input, in place, and collects its faults.
+type reader struct {
+	Options
+	path        []step
+	faults      []fault
+	perProperty map[string]int // how many faults each top-level property has
+	failures    int            // all faults, with those that were not kept
+	values      int
+	work        int64
+	unpacked    bool // a string held JSON, so the value may have grown deeper
+	room        [4]step
+}
+
+// A step is an object's key, or an array's index if that is not negative.
+type step struct {
+	key   string
+	index int
+}
+
+var (
+	// anything describes a value that the schema says nothing of.
+	anything = &Node{nullable: true}
+	// goAnything is the same inside a Go interface, where numbers are float64.
+	goAnything = &Node{nullable: true, goType: reflect.TypeFor[any]()}
+)
+
+func (r *reader) document(raw []byte) (map[string]any, error) {
+	r.path = r.room[:0]
+	if raw = bytes.TrimSpace(raw); len(raw) == 0 || string(raw) == "null" {
+		return map[string]any{}, nil
+	}
+	if !jsonlimit.Valid(raw) {
+		return nil, r.refusal("malformed")
+	}
+	members, ok := r.decode(gjson.Parse(string(raw))).(map[string]any)
+	if !ok {
+		return nil, r.refusal("notObject")
+	}
+	if r.exhausted() {
+		return nil, r.refusal("large")
+	}
+	return members, nil
+}
+
+// finish validates normalised members and writes them out.
+func (s *Schema) finish(r *reader, members map[string]any, size int) ([]byte, error) {
+	if r.exhausted() || s.untrusted && !r.affordable(s.root, members) {
+		return nil, r.refusal("large")
+	}
+	if !r.validate(s.validator, members) || len(r.faults) > 0 {
+		return nil, r.report(s.root, members)
+	}
+	out := appendMap(make([]byte, 0, size+32), s.root, members)
+	if r.unpacked && !jsonlimit.Valid(out) {
+		return nil, r.refusal("malformed")
+	}
+	if s.root.decodes {
+		if _, ok := decodeInto(s.root.goType, out); !ok {
+			r.fail("invalid")
+			return nil, r.report(s.root, members)
+		}
+	}
+	return out, nil
+}
+
+func (r *reader) at(s step, n *Node, v any) any {
+	r.path = append(r.path, s)
+	v = r.value(n, v)
+	r.path = r.path[:len(r.path)-1]
+	return v
+}
+
+// value returns v in the form that n wants, or a flaw. What is merely of the
+// wrong type is left for the validator to report.
+func (r *reader) value(n *Node, v any) any {
+	if r.exhausted() {
+		return v
+	}
+	faults := r.failures
+	switch given := v.(type) {
+	case flaw:
+		return r.fail(string(given))
+	case string:
+		v = r.text(n, v, given)
+	case json.Number:
+		if n.Type == typeString {
+			v = r.text(n, string(given), string(given))
+		} else {
+			v = r.number(n, given)
+		}
+	case []any:
+		items := n.inner(n.Items)
+		for i, item := range given {
+			given[i] = r.at(step{index: i}, items, item)
+		}
+	case map[string]any:
+		v = r.members(n, given)
+	}
+	if n.decodes && r.failures == faults {
+		return r.decoded(n, v)
+	}
+	return v
+}
+
+// inner returns the declared node for what n holds, or one that takes anything.
+func (n *Node) inner(declared *Node) *Node {
+	switch {
+	case declared != nil:
+		return declared
+	case n.goType != nil && n.goType.Kind() == reflect.Interface:
+		return goAnything
+	}
+	return anything
+}
+
+func (r *reader) members(n *Node, members map[string]any) map[string]any {
+	declared := 0
+	for _, p := range n.Properties {
+		v, given := members[p.Name]
+		if given && v == nil && p.required {
+			v = p.nothing()
+		}
+		switch {
+		case given && (p.required && v == nil && p.nullable || !p.absent(v)):
+			members[p.Name] = r.at(step{p.Name, -1}, p, v)
+		case p.fallback != nil:
+			members[p.Name] = p.fallback
+			r.values += p.footprint
+		default:
+			delete(members, p.Name)
+			continue
+		}
+		declared++
+	}
+	if declared < len(members) {
+		r.others(n, members)
+	}
+	return members
+}
+
+// others drops the keys that are no properties, or normalises them as a map's.
+func (r *reader) others(n *Node, members map[string]any) {
+	var kept []member
+	open := n.Values != nil || n.Type != typeObject
+	for key, v := range members {
+		if n.byName[key] != nil {
+			continue
+		}
+		delete(members, key)
+		// encoding/json ignores case, so ID would overwrite id.
+		if open && !slices.ContainsFunc(n.Properties, func(p *Node) bool { return strings.EqualFold(p.Name, key) }) {
+			kept = append(kept, member{key, v})
+		}
+	}
+	slices.SortFunc(kept, func(a, b member) int { return strings.Compare(a.key, b.key) })
+	for _, e := range kept {
+		key, ok := r.mapKey(n.keys, e.key)
+		if _, taken := members[key]; taken {
+			e.value = flaw("repeated")
+		} else if !ok {
+			e.value = flaw("key")
+		}
+		members[key] = r.at(step{key, -1}, n.inner(n.Values), e.value)
+	}
+}
+
+// mapKey returns the one spelling of a key, so that "01" cannot overwrite "1".
+func (r *reader) mapKey(n *Node, key string) (string, bool) {
+	if !utf8.ValidString(key) {
+		return strings.ToValidUTF8(key, "\uFFFD"), false
+	}
+	if n == nil || n.freeText() {
+		return key, true
+	}
+	apart := reader{Options: r.Options}
+	if clean := apart.value(n, key); len(apart.faults) == 0 {
+		return plain(clean), true
+	}
+	return key, false
+}
+
+// absent reports whether v is a way of giving no value.
+func (n *Node) absent(v any) bool {
+	s, ok := v.(string)
+	if !ok || n.Type == "" || n.freeText() {
+		return v == nil
+	}
+	return strings.TrimFunc(s, invisible) == "" && !slices.Contains(n.Enum, v)
+}
+
+// nothing is what null means for a required n: Go marshals an empty slice or
+// map that way.
+func (n *Node) nothing() any {
+	switch {
+	case n.goType != nil && n.goType.Kind() == reflect.Slice && n.Type == typeArray:
+		return []any{}
+	case n.keys != nil:
+		return map[string]any{}
+	}
+	return nil
+}
+
+func (s step) String() string {
+	if s.index >= 0 {
+		return strconv.Itoa(s.index)
+	}
+	return s.key
+}

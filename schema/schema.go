@@ -1,0 +1,82 @@
+// Package schema turns a Go struct into a JSON Schema and into form fields,
+// once, and turns what a model or a person sends into one clean, valid value.
+//
+// [For] derives a [Schema] from a struct and its tags, and [Parse] reads one
+// that was written by hand. [Schema.Normalize], [Schema.NormalizeForm] and
+// [Schema.Answer] return canonical JSON, to be shown, stored and decoded as it
+// is, or an [*Error] with a sentence for each field.
+//
+// A field is required unless it is a pointer, has omitempty or omitzero, or
+// has a default. The tags, besides json:
+//
+//	label, doc                    its name for people, and what it means
+//	default, enum                 enum:"low,high", or a JSON array
+//	minLength, maxLength          for strings
+//	pattern, format, multiline    for strings
+//	minimum, maximum, multipleOf  for numbers, as are exclusiveMinimum and exclusiveMaximum
+//	minItems, maxItems            for slices, as is uniqueItems
+//	secret                        "true" or "false", to overrule [LooksSecret]
+//
+// On a slice, enum, pattern and format describe its items.
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// A Schema describes one JSON object. It does not change, and is safe for
+// concurrent use.
+type Schema struct {
+	root      *Node
+	published string
+	validator *jsonschema.Schema
+	fields    []Field
+	untrusted bool // its cost is weighed before each validation
+}
+
+// Options say who wrote the input. All are optional.
+type Options struct {
+	// Locale is a BCP 47 tag. It chooses the language of errors, and settles
+	// some spellings of numbers and dates. Without it, errors are in English.
+	Locale string
+	// Location is the zone of times that name none. Nil means UTC, and that
+	// "today" and "tomorrow" are refused.
+	Location *time.Location
+	// Translate replaces a built-in sentence, by its key, or one of the
+	// app's labels. It returns "" to leave one as it is.
+	Translate func(locale, key string) string
+	// Now is the moment that "today" refers to. Zero means the present.
+	Now time.Time
+}
+
+// For derives the schema of the struct T. If adjust is not nil, it may change
+// the derived root, and must not keep it.
+//
+// The error lists every mistake in T, each with its field and its cure.
+func For[T any](adjust func(*Node)) (*Schema, error) {
+	t := reflect.TypeFor[T]()
+	if t.Kind() != reflect.Struct || implements(t, textUnmarshaler) {
+		return nil, fmt.Errorf("%v is not a plain struct: declare a struct with one field for each parameter", t)
+	}
+	var d deriver
+	root := &Node{goType: t, derived: typeObject, decodes: adjust != nil || implements(t, jsonUnmarshaler)}
+	d.object(root, "")
+	if adjust != nil {
+		d.adjust(root, adjust)
+	}
+	c := checker{mistakes: d.mistakes}
+	if c.declaration(root, "", 0); c.broken {
+		return nil, errors.Join(c.mistakes...)
+	}
+	c.prepare(root, "")
+	return c.build(root, root.render(true), root.render(false))
+}
+
+// JSON returns the JSON Schema to publish: compact, with no references, and
+// with properties in the order of their declaration.
+func (s *Schema) JSON() string { return s.published }

@@ -1,0 +1,150 @@
+package schema
+
+import (
+	"encoding"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+var (
+	// secretEndings also catch words that were run together, as in accesstoken.
+	secretEndings = strings.Fields("password passwd passphrase passcode secret token apikey privatekey credential")
+	secretWords   = strings.Fields("pwd otp totp jwt cvv cvc")
+	secretKeys    = strings.Fields("api private access signing encryption auth master ssh")
+	// counters make "tokens" a model's unit of text.
+	counters = strings.Fields("max min num total input output prompt completion cached reasoning count used limit")
+)
+
+// LooksSecret reports whether a name in snake, kebab or camel case suggests a
+// password, secret, token or key. It goes by words, so "secretary" does not.
+func LooksSecret(name string) bool {
+	all := words(name)
+	counted := slices.ContainsFunc(all, func(w string) bool { return slices.Contains(counters, w) })
+	for i, word := range all {
+		if counted && (word == "tokens" || word == "token" && i+1 < len(all) && slices.Contains(counters, all[i+1])) {
+			continue
+		}
+		word = strings.TrimSuffix(word, "s")
+		if slices.Contains(secretWords, word) ||
+			slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) }) ||
+			word == "key" && i > 0 && slices.Contains(secretKeys, all[i-1]) {
+			return true
+		}
+	}
+	return false
+}
+
+// words splits "userAPIKey2" into user, api, key and 2.
+func words(name string) (all []string) {
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		runes, start := []rune(part), 0
+		for i := 1; i <= len(runes); i++ {
+			if i == len(runes) || unicode.IsDigit(runes[i]) != unicode.IsDigit(runes[i-1]) || startsWord(runes, i) {
+				all = append(all, strings.ToLower(string(runes[start:i])))
+				start = i
+			}
+		}
+	}
+	return all
+}
+
+func startsWord(runes []rune, i int) bool {
+	endsAcronym := i+1 < len(runes) && unicode.IsLower(runes[i+1]) && (i+2 < len(runes) || runes[i+1] != 's') // not IDs
+	return unicode.IsUpper(runes[i]) && (!unicode.IsUpper(runes[i-1]) || endsAcronym)
+}
+
+func (n *Node) secret() bool {
+	switch {
+	case n.Secret != nil:
+		return *n.Secret
+	case n.Type == typeBoolean, n.Format == formatDate, n.Format == formatDateTime:
+		return false // has_password, token_expires_at
+	}
+	return n.Format == formatPassword || LooksSecret(n.Name) || LooksSecret(n.goName)
+}
+
+// Secrets returns the dotted paths, without list indexes, of the properties
+// that are marked as secret or look so. A boolean or a date never looks so.
+func (s *Schema) Secrets() []string { return s.root.secrets("") }
+
+func (n *Node) secrets(path string) (paths []string) {
+	if n == nil {
+		return nil
+	}
+	if path != "" && n.secret() {
+		return []string{path}
+	}
+	for _, p := range slices.Concat(n.Properties, n.hidden) {
+		at := path
+		if p.Name != "" {
+			at = dotted(path, p.Name)
+		}
+		paths = append(paths, p.secrets(at)...)
+	}
+	paths = slices.Concat(paths, n.Items.secrets(path), n.Values.secrets(path))
+	seen := map[string]bool{}
+	return slices.DeleteFunc(paths, func(p string) bool {
+		repeated := seen[p]
+		seen[p] = true
+		return repeated
+	})
+}
+
+// SecretsOf is [Schema.Secrets] for what encoding/json would write of any type.
+// A struct that appears more than once is reported at its first path. It
+// cannot see what an interface will hold.
+func SecretsOf(t reflect.Type) []string {
+	return typeSecrets(t, "", map[reflect.Type]bool{})
+}
+
+func typeSecrets(t reflect.Type, path string, seen map[reflect.Type]bool) (paths []string) {
+	if t == nil || seen[t] {
+		return nil
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return typeSecrets(t.Elem(), path, seen)
+	case reflect.Struct:
+	default:
+		return nil
+	}
+	// Text has no fields. A MarshalJSON method may well write them, so they count.
+	if implements(t, reflect.TypeFor[encoding.TextMarshaler]()) && !implements(t, reflect.TypeFor[json.Marshaler]()) {
+		return nil
+	}
+	fields, _ := jsonFields(t)
+	for _, f := range fields {
+		if !f.IsExported() && !f.Anonymous {
+			continue
+		}
+		if at := dotted(path, f.name); f.asNode().secret() {
+			paths = append(paths, at)
+		} else {
+			paths = append(paths, typeSecrets(f.Type, at, seen)...)
+		}
+	}
+	return paths
+}
+
+// asNode has as much of f as tells whether it is secret.
+func (f structField) asNode() *Node {
+	n := &Node{Name: f.name, goName: f.Name, Format: f.Tag.Get("format")}
+	if marked, err := strconv.ParseBool(f.Tag.Get("secret")); err == nil {
+		n.Secret = &marked
+	}
+	t := f.Type
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() == reflect.Bool {
+		n.Type = typeBoolean
+	} else if t == timeType {
+		n.Format = formatDateTime
+	}
+	return n
+}
