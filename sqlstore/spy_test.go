@@ -1,0 +1,107 @@
+package sqlstore_test
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"strings"
+	"testing"
+
+	"github.com/pageact/pageact/internal/testdb"
+)
+
+// A spy records what one goroutine sends through a real driver.
+type spy struct {
+	driver driver.Driver
+	source string
+
+	sent    []sent
+	commits int
+	inTx    bool
+	// fail, unless nil, is given each statement, and may refuse it.
+	fail func(sql string) error
+}
+
+type sent struct {
+	sql  string
+	args []any
+}
+
+func spyOn(t *testing.T, b testdb.Backend, source string) (*spy, *sql.DB) {
+	s := &spy{driver: testdb.Open(t, b.Driver, source).Driver(), source: source}
+	db := sql.OpenDB(s)
+	t.Cleanup(func() { db.Close() })
+	return s, db
+}
+
+func (s *spy) Driver() driver.Driver { return s.driver }
+
+func (s *spy) Connect(context.Context) (driver.Conn, error) {
+	conn, err := s.driver.Open(s.source)
+	return spyConn{conn, s}, err
+}
+
+func (s *spy) record(sql string, args []driver.NamedValue) error {
+	entry := sent{sql: sql}
+	for _, arg := range args {
+		entry.args = append(entry.args, arg.Value)
+	}
+	s.sent = append(s.sent, entry)
+	if !s.inTx && !strings.HasPrefix(sql, "SELECT") {
+		s.commits++
+	}
+	if s.fail != nil {
+		return s.fail(sql)
+	}
+	return nil
+}
+
+// A spyConn has no Exec or Query, so every statement passes through Prepare.
+type spyConn struct {
+	driver.Conn
+	spy *spy
+}
+
+func (c spyConn) Prepare(sql string) (driver.Stmt, error) {
+	stmt, err := c.Conn.Prepare(sql)
+	return spyStmt{stmt, c.spy, sql}, err
+}
+
+func (c spyConn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, error) {
+	c.spy.inTx = true
+	c.spy.sent = append(c.spy.sent, sent{sql: "BEGIN"})
+	tx, err := c.Conn.(driver.ConnBeginTx).BeginTx(ctx, opts)
+	return spyTx{tx, c.spy}, err
+}
+
+type spyTx struct {
+	driver.Tx
+	spy *spy
+}
+
+func (tx spyTx) Commit() error {
+	tx.spy.inTx = false
+	tx.spy.commits++
+	tx.spy.sent = append(tx.spy.sent, sent{sql: "COMMIT"})
+	return tx.Tx.Commit()
+}
+
+type spyStmt struct {
+	driver.Stmt
+	spy *spy
+	sql string
+}
+
+func (s spyStmt) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	if err := s.spy.record(s.sql, args); err != nil {
+		return nil, err
+	}
+	return s.Stmt.(driver.StmtExecContext).ExecContext(ctx, args)
+}
+
+func (s spyStmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	if err := s.spy.record(s.sql, args); err != nil {
+		return nil, err
+	}
+	return s.Stmt.(driver.StmtQueryContext).QueryContext(ctx, args)
+}
