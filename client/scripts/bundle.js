@@ -5,9 +5,10 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import process from 'node:process';
 import { gzipSync } from 'node:zlib';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 const budget = 12_000;
+const sdk = ['ai', '@ai-sdk/provider', '@ai-sdk/provider-utils'];
 const root = join(import.meta.dirname, '..');
 const outdir = join(root, '../internal/assets/dist');
 
@@ -21,7 +22,13 @@ const { outputFiles, metafile } = await build({
   minify: true,
   format: 'esm',
   target: 'es2022',
-  loader: { '.css': 'text' },
+  // The AI SDK's published source shakes down to the chat alone; its built files do not.
+  alias: {
+    ...Object.fromEntries(sdk.map((name) => [name, `./node_modules/${name}/src/index.ts`])),
+    'zod/v3': './scripts/no-zod.js',
+    'zod/v4': './scripts/no-zod.js',
+  },
+  plugins: [{ name: 'css-as-text', setup: (build) => build.onLoad({ filter: /\.css$/ }, minifyCSS) }],
   legalComments: 'none', // LICENSES.txt has them whole
   metafile: true,
   write: false,
@@ -49,6 +56,11 @@ if (process.argv.includes('--check')) {
   for (const name of await readdir(outdir)) if (!files.has(name)) await rm(join(outdir, name));
 }
 if (gzipped(eager) > budget) fail('Too much loads with the page.');
+
+async function minifyCSS({ path }) {
+  const { code } = await transform(await readFile(path, 'utf8'), { loader: 'css', minify: true });
+  return { contents: code.trim(), loader: 'text' };
+}
 
 function fail(message) {
   console.error(message);

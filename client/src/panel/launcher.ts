@@ -1,5 +1,65 @@
+import { loadText } from '../core/text.js';
 import type { Host } from '../host.js';
+import { button, h, icon, sheet } from '../view/dom.js';
+import { keepKeys } from './keys.js';
+import css from './launcher.css';
+import { remember } from './memory.js';
+import type { Panel } from './panel.js';
 
-export function mountLauncher(host: Host): void {
-  document.body.append(Object.assign(document.createElement('pageact-panel'), { title: host.config.title }));
+const tag = 'pageact-panel';
+
+/** Shows the launcher, and the panel if it was left open. The returned function takes both away. */
+export function mountLauncher(host: Host): () => void {
+  const { config } = host;
+  const dir = config.dir ?? 'ltr';
+  if (!customElements.get(tag)) customElements.define(tag, class extends HTMLElement {});
+  const element = document.createElement(tag);
+  const root = element.attachShadow({ mode: 'open' });
+  const mounted = new AbortController();
+  const label = h('span', { 'aria-live': 'polite' }, config.title);
+  let onClick = (): void => void show(true, true);
+  const launcher = button('launcher', () => onClick(), icon('M4 5h16v12H10l-4 3.5V17H4z'), label);
+  const frame = h('aside', { dir, lang: config.locale, 'aria-label': config.title }, launcher);
+  root.adoptedStyleSheets = [sheet(css)];
+  root.append(frame);
+  keepKeys(element, mounted.signal);
+
+  // The page makes room beside the open panel. On a phone the panel fills the screen.
+  const room = sheet(
+    `@media screen and (min-width:720px){html{--pageact-inset:min(var(--pageact-width,400px),50vw);margin-${dir === 'rtl' ? 'left' : 'right'}:var(--pageact-inset)!important;width:auto!important}}` +
+      '@media screen and (max-width:719.98px){html{overflow:hidden!important}}',
+  );
+  const makeRoom = (open: boolean) => {
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets.filter((other) => other !== room), ...(open ? [room] : [])];
+    launcher.hidden = element.toggleAttribute('open', open);
+  };
+
+  let panel: Promise<Panel> | undefined;
+  async function show(open: boolean, byPerson: boolean): Promise<void> {
+    if (byPerson) remember(config, { open });
+    makeRoom(open);
+    if (!open) launcher.focus();
+    const text = () => loadText(host.request, config.locale);
+    try {
+      panel ??= Promise.all([import('./panel.js'), text()]).then(([{ createPanel }, say]) =>
+        createPanel(host, say, { root, frame, signal: mounted.signal, close: () => void show(false, true) }),
+      );
+      (await panel).show(open, byPerson);
+    } catch (error) {
+      // A deploy took this page's script away, or the network failed. A browser tries an import once a page.
+      console.warn('pageact: the panel did not load', error);
+      makeRoom(false);
+      onClick = () => location.reload();
+      label.textContent = await text().then((say) => say('panel.reload'), () => `${config.title} ↻`);
+    }
+  }
+
+  // Beside the body, which htmx and Turbo replace.
+  document.documentElement.append(element);
+  if (remember(config).open ?? config.open) void show(true, false);
+  return () => {
+    mounted.abort();
+    makeRoom(false);
+    element.remove();
+  };
 }

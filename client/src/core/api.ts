@@ -1,0 +1,41 @@
+// The routes beside the chat stream.
+import { fetchJSON, query, send, type Endpoint } from './http.js';
+import type { Message, View } from './message.js';
+
+export interface Transcript {
+  messages: Message[];
+  running: boolean;
+  thread?: string;
+  /** The cursor for older messages. */
+  before?: string;
+  outcome?: 'failed' | 'stopped';
+}
+
+export interface Thread {
+  id: string;
+  title: string;
+  updated: string;
+  current: boolean;
+  running: boolean;
+}
+
+/** The assistant's other routes. Each rejects with a `Refusal` if the server says no. */
+export function createApi(endpoint: Endpoint = {}) {
+  const thread = async (id: string, method: string, json?: object): Promise<void> => {
+    await send(endpoint, '/threads/' + encodeURIComponent(id), { method, json });
+  };
+  return {
+    transcript: (thread?: string, before?: string) => fetchJSON<Transcript>(endpoint, '/transcript' + query({ thread, before })),
+    stop: async (thread?: string): Promise<void> => {
+      await send(endpoint, '/stop', { json: { thread } });
+    },
+    listThreads: (after?: string) => fetchJSON<{ threads: Thread[]; after?: string }>(endpoint, '/threads' + query({ after })),
+    startThread: () => fetchJSON<Thread>(endpoint, '/threads', { json: {} }),
+    selectThread: (id: string) => thread(id, 'PATCH', { current: true }),
+    renameThread: (id: string, title: string) => thread(id, 'PATCH', { title }),
+    deleteThread: (id: string) => thread(id, 'DELETE'),
+    refreshView: (ref: string) => fetchJSON<View>(endpoint, '/views/' + encodeURIComponent(ref), { json: {} }),
+  };
+}
+
+export type Api = ReturnType<typeof createApi>;

@@ -1,0 +1,45 @@
+import type { Requester, RequestOptions } from '../host.js';
+import { createRequest, type Connection } from './request.js';
+
+/** An answer other than 2xx. Its message is the server's sentence, or empty if a proxy answered. */
+export class Refusal extends Error {
+  override name = 'Refusal';
+
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** What went wrong, for the person. Without a `message`, show the sentence `panel.` + `kind`. */
+export interface Problem {
+  kind: 'refused' | 'signedOut' | 'unreachable' | 'failed';
+  message?: string;
+}
+
+export function problemOf(error: unknown): Problem {
+  if (!(error instanceof Refusal)) return { kind: 'unreachable' };
+  if (error.status === 401) return { kind: 'signedOut' };
+  return { kind: error.status < 500 ? 'refused' : 'unreachable', message: error.message || undefined };
+}
+
+/** A connection, or a requester that already has one. */
+export type Endpoint = Connection & { request?: Requester };
+
+export async function send(endpoint: Endpoint, path: string, init?: RequestOptions): Promise<Response> {
+  const response = await (endpoint.request ?? createRequest(endpoint))(path, init);
+  if (response.ok) return response;
+  const body = (await response.json().catch(() => null)) as { message?: unknown } | null;
+  throw new Refusal(response.status, typeof body?.message === 'string' ? body.message : '');
+}
+
+export async function fetchJSON<T>(endpoint: Endpoint, path: string, init?: RequestOptions): Promise<T> {
+  return (await send(endpoint, path, { signal: AbortSignal.timeout(60_000), ...init })).json() as Promise<T>;
+}
+
+/** A query string of the values that are set. */
+export function query(values: Record<string, string | undefined>): string {
+  return '?' + new URLSearchParams(Object.entries(values).filter((entry): entry is [string, string] => !!entry[1])).toString();
+}

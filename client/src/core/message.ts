@@ -1,0 +1,134 @@
+import type { UIMessage } from 'ai';
+import type { Card, Row } from '../host.js';
+
+/** One field of a form, in the subset of JSON Schema that MCP's form mode allows. */
+export interface Field {
+  type?: string;
+  title?: string;
+  description?: string;
+  format?: string;
+  default?: unknown;
+  enum?: unknown[];
+  enumNames?: string[];
+  oneOf?: { const: unknown; title?: string }[];
+  anyOf?: { const: unknown; title?: string }[];
+  items?: Field;
+  'x-multiline'?: boolean;
+}
+
+/** Asks the person for what a call left out or got wrong. */
+export interface Form {
+  action: string;
+  params: { mode: string; message: string; requestedSchema: { properties?: Record<string, Field>; required?: string[] } };
+  labels: { submit: string; decline: string; cancel: string };
+  errors?: Record<string, string>;
+  values?: Record<string, unknown>;
+}
+
+export type FormAnswer = { action: 'accept'; content: Record<string, unknown> } | { action: 'decline' | 'cancel' };
+
+export interface Column {
+  key: string;
+  label: string;
+  type: 'text' | 'integer' | 'number' | 'money' | 'percent' | 'date' | 'datetime' | 'boolean';
+  currency?: string;
+}
+
+export type Cell = string | number | boolean | null | undefined;
+
+export interface Table {
+  columns: Column[];
+  rows: Record<string, Cell>[];
+  truncated?: boolean;
+  chart?: { type: 'metric' | 'line' | 'bar'; x?: string; y: string[] };
+  caption?: string;
+}
+
+/** The table that a Read showed. */
+export interface View {
+  action: string;
+  table: Table;
+  at: string;
+  /** Set when the table can be refreshed. */
+  ref?: string;
+  labels: { refresh: string; download: string; empty: string; truncated?: string };
+}
+
+export type Message = UIMessage<{ files?: string[] } | undefined, { action: Row; approval: Card; elicitation: Form; view: View }>;
+
+export type Segment = { key: string } & (
+  | { type: 'text'; text: string }
+  | { type: 'rows'; rows: Row[] }
+  | { type: 'view'; view: View }
+);
+
+/**
+ * A message's words, rows and tables in the order they came. Unless the message
+ * is `live`, a row that was left running reads as ended, so that none spins for ever.
+ */
+export function segments(message: Message, live = false): Segment[] {
+  const all: Segment[] = [];
+  for (const part of message.parts) {
+    const last = all.at(-1);
+    const key = String(all.length);
+    if (part.type === 'text' && part.text.trim()) {
+      all.push({ key: 'text' + key, type: 'text', text: part.text });
+    } else if (part.type === 'data-view') {
+      all.push({ key: part.id ?? key, type: 'view', view: part.data });
+    } else if (part.type === 'data-action') {
+      const row: Row = part.data.status === 'running' && !live ? { ...part.data, status: 'ended', note: undefined } : part.data;
+      if (last?.type === 'rows') last.rows.push(row);
+      else all.push({ key: 'rows' + key, type: 'rows', rows: [row] });
+    }
+  }
+  return all;
+}
+
+export function textOf(message: Message): string {
+  return message.parts.flatMap((part) => (part.type === 'text' && part.text.trim() ? part.text : [])).join('\n\n');
+}
+
+/** A call that waits for the person. `id` is the approval's. */
+export type Question = { id: string } & ({ type: 'card'; card: Card } | { type: 'form'; form: Form });
+
+/** The first call that the last message still waits on. */
+export function question(messages: Message[]): Question | undefined {
+  const message = messages.at(-1);
+  for (const call of lastCalls(message)) {
+    if (call.state !== 'approval-requested') continue;
+    const { id } = call.approval;
+    for (const part of message?.parts ?? []) {
+      if (part.type === 'data-approval' && part.id === `approval:${call.toolCallId}`) return { id, type: 'card', card: part.data };
+      if (part.type === 'data-elicitation' && part.id === `elicitation:${call.toolCallId}`) return { id, type: 'form', form: part.data };
+    }
+  }
+}
+
+/** A form's answer as an approval carries it. */
+export function formResponse(answer: FormAnswer): { approved: boolean; reason: string } {
+  return { approved: answer.action === 'accept', reason: JSON.stringify(answer) };
+}
+
+/** The parts that answer a paused message, with only the keys that the server reads. */
+export function answers(message: Message | undefined): object[] {
+  return lastCalls(message).flatMap((call): object[] => {
+    const { type, toolCallId, state } = call;
+    if (call.state === 'approval-responded') return [{ type, toolCallId, state, approval: call.approval }];
+    if (call.providerExecuted || call.approval) return [];
+    if (call.state === 'output-available') return [{ type, toolCallId, state, output: call.output }];
+    return call.state === 'output-error' ? [{ type, toolCallId, state }] : [];
+  });
+}
+
+/** Whether every waiting call has its answer. One left out would be declined. */
+export function readyToAnswer({ messages }: { messages: UIMessage[] }): boolean {
+  const message = messages.at(-1) as Message | undefined;
+  const open = lastCalls(message).some(({ state }) => state === 'approval-requested' || state === 'input-available');
+  return !open && answers(message).length > 0;
+}
+
+function lastCalls(message: Message | undefined) {
+  const parts = message?.parts ?? [];
+  const step = parts.findLastIndex((part) => part.type === 'step-start');
+  return parts.slice(step + 1).filter((part) => 'toolCallId' in part);
+}

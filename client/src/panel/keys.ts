@@ -1,0 +1,29 @@
+const relay = 'pageact-key';
+
+/**
+ * Keeps key presses inside `element` from the host's shortcuts, until `signal`
+ * aborts. They are stopped on their way down, ahead of capturing listeners too,
+ * so the panel itself hears them through `onKey`. Typing is not affected.
+ */
+export function keepKeys(element: Element, signal: AbortSignal): void {
+  for (const type of ['keydown', 'keypress', 'keyup']) {
+    addEventListener(
+      type,
+      (event) => {
+        if (event.target !== element) return;
+        event.stopPropagation();
+        if (type === 'keydown') event.composedPath()[0]?.dispatchEvent(new CustomEvent(relay, { bubbles: true, detail: event }));
+      },
+      { capture: true, signal },
+    );
+  }
+}
+
+/** Hears key presses that nothing nearer has used, except those that work an input method. */
+export function onKey(element: Element, listener: (event: KeyboardEvent) => void): void {
+  element.addEventListener(relay, (relayed) => {
+    const event = (relayed as CustomEvent<KeyboardEvent>).detail;
+    // Safari ends the composition before its Enter arrives, and marks it only with this code.
+    if (!event.isComposing && event.keyCode !== 229 && !event.defaultPrevented) listener(event);
+  });
+}

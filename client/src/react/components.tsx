@@ -1,0 +1,53 @@
+// Each component holds the element that the panel builds, so both show and guard the same things.
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import type { Form, FormAnswer, View } from '../core/message.js';
+import type { Card, CardAnswer, Row } from '../host.js';
+import { renderCard } from '../view/card.js';
+import { renderForm } from '../view/form.js';
+import { createMarkdown } from '../view/markdown.js';
+import { createRows } from '../view/rows.js';
+import { renderView } from '../view/table.js';
+import type { Voice } from '../view/widgets.js';
+import { useLatest } from './latest.js';
+import { useAssistant } from './provider.js';
+
+/** Builds a widget once for each `identity`, and gives it each new `value`. */
+function useWidget<T>(identity: string, build: (voice: Voice) => { element: Element; update?: (value: T) => void }, value: T): ReactNode {
+  const { voice } = useAssistant();
+  const holder = useRef<HTMLDivElement>(null);
+  const widget = useRef<ReturnType<typeof build>>(undefined);
+  const latest = useLatest(build);
+  useLayoutEffect(() => {
+    widget.current = voice && latest.current(voice);
+    holder.current?.replaceChildren(widget.current?.element ?? '');
+  }, [voice, identity, latest]);
+  useLayoutEffect(() => widget.current?.update?.(value), [voice, identity, value]);
+  return <div className="pageact" ref={holder} />;
+}
+
+/** A model's words. They load nothing: no HTML, no image, and an off-site link is its plain address. */
+export function Markdown({ text }: { text: string }): ReactNode {
+  return useWidget('', createMarkdown, text);
+}
+
+export function Rows({ rows }: { rows: Row[] }): ReactNode {
+  return useWidget('', createRows, rows);
+}
+
+/** Only the person's own click or key press confirms it. `id` is the approval's. */
+export function ConfirmCard({ id, card, onAnswer }: { id: string; card: Card; onAnswer: (answer: CardAnswer) => unknown }): ReactNode {
+  const latest = useLatest(onAnswer);
+  return useWidget(id, (voice) => ({ element: renderCard(voice, card, (answer) => latest.current(answer)) }), undefined);
+}
+
+/** Asks for what a call left out. `id` is the approval's. */
+export function AskForm({ id, form, onAnswer }: { id: string; form: Form; onAnswer: (answer: FormAnswer) => unknown }): ReactNode {
+  const latest = useLatest(onAnswer);
+  return useWidget(id, (voice) => ({ element: renderForm(voice, form, (answer) => latest.current(answer)) }), undefined);
+}
+
+/** A table with its chart, sorting, refresh and CSV download. */
+export function TableView({ view }: { view: View }): ReactNode {
+  const { api } = useAssistant();
+  return useWidget([view.action, view.ref, view.at].join(), (voice) => ({ element: renderView(voice, view, api.refreshView) }), undefined);
+}

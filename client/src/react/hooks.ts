@@ -1,0 +1,83 @@
+import { useEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react';
+import { Conversation, type ConversationOptions, type ConversationState } from '../core/conversation.js';
+import type { Endpoint } from '../core/http.js';
+import { createSync, setUnsaved, type Sync, type SyncOptions } from '../page/sync.js';
+import { useLatest } from './latest.js';
+import { useAssistant } from './provider.js';
+
+type Commands = Pick<Conversation, 'send' | 'answer' | 'stop' | 'regenerate' | 'retry' | 'loadOlder'>;
+
+/** A thread's chat: it loads the transcript, resumes a running turn, and recovers a cut stream. */
+export function useConversation(options: Omit<ConversationOptions, keyof Endpoint> = {}): ConversationState & Commands {
+  const { request, voice } = useAssistant();
+  const latest = useLatest(options);
+  const { thread } = options;
+  const conversation = useMemo(
+    () =>
+      new Conversation({
+        request,
+        thread,
+        onRow: (row) => latest.current.onRow?.(row),
+        onTurnEnd: () => latest.current.onTurnEnd?.(),
+        onData: (part) => latest.current.onData?.(part),
+        describePage: () => latest.current.describePage?.(),
+        runPageAction: async (...call) => latest.current.runPageAction?.(...call),
+      }),
+    [request, thread, latest],
+  );
+  useEffect(() => void conversation.load(), [conversation]);
+
+  const read = () => conversation.state;
+  const state = useSyncExternalStore(conversation.subscribe, read, read);
+  const { send, answer, stop, regenerate, retry, loadOlder } = conversation;
+  const problem = state.problem && { ...state.problem, message: state.problem.message ?? voice?.say(`panel.${state.problem.kind}`) };
+  return { ...state, problem, send, answer, stop, regenerate, retry, loadOlder };
+}
+
+export interface ReactSyncOptions extends Omit<SyncOptions, 'feed'> {
+  /** Polls the change feed. A number is the interval in milliseconds. */
+  feed?: boolean | number;
+}
+
+/** Refreshes what the assistant's writes made stale. Pass its `onRow` and `onTurnEnd` to the chat. */
+export function useSync(options: ReactSyncOptions): Pick<Sync, 'held' | 'apply' | 'touch' | 'onRow'> & { onTurnEnd: () => void } {
+  const { request } = useAssistant();
+  const latest = useLatest(options);
+  const sync = useRef<Sync>(undefined);
+  const [held, setHeld] = useState(false);
+  const { when, resumeWhenClean, feed } = options;
+
+  useEffect(() => {
+    const made = createSync({
+      when,
+      resumeWhenClean,
+      feed: feed ? { request, interval: feed === true ? undefined : feed } : undefined,
+      refresh: (stale) => latest.current.refresh(stale),
+      blocked: (stale) => !!latest.current.blocked?.(stale),
+      follow: (url) => (latest.current.follow ? latest.current.follow(url) : location.assign(url)),
+    });
+    made.subscribe(() => setHeld(made.held));
+    sync.current = made;
+    return () => {
+      made.dispose();
+      setHeld(false);
+    };
+  }, [request, when, resumeWhenClean, feed, latest]);
+
+  const [commands] = useState<Omit<ReturnType<typeof useSync>, 'held'>>(() => ({
+    apply: () => sync.current?.apply(),
+    touch: (touches) => sync.current?.touch(touches),
+    onRow: (row) => sync.current?.onRow(row),
+    onTurnEnd: () => void sync.current?.flush(),
+  }));
+  return { held, ...commands };
+}
+
+/** While `unsaved` is true, every refresh and followed link waits. */
+export function useUnsavedEdits(unsaved: boolean): void {
+  useEffect(() => {
+    const editor = {};
+    setUnsaved(editor, unsaved);
+    return () => setUnsaved(editor, false);
+  }, [unsaved]);
+}

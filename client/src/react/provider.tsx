@@ -1,0 +1,58 @@
+import { createContext, useContext, useEffect, useMemo, useState, type ReactNode } from 'react';
+import { createApi, type Api } from '../core/api.js';
+import { createRequest, type Connection } from '../core/request.js';
+import { loadText, type Say } from '../core/text.js';
+import type { Requester } from '../host.js';
+import type { Voice } from '../view/widgets.js';
+import { useLatest } from './latest.js';
+
+export interface AssistantProviderProps extends Connection {
+  /** The default is the `lang` of the page. */
+  locale?: string;
+  /** The default is the browser's. */
+  timeZone?: string;
+  children?: ReactNode;
+}
+
+interface Assistant {
+  request: Requester;
+  api: Api;
+  /** Absent until the server's sentences have loaded. */
+  voice?: Voice;
+}
+
+const Context = createContext<Assistant | undefined>(undefined);
+
+/** Tells the hooks and components below it where the assistant is. Give it a new `key` when the person changes. */
+export function AssistantProvider({ api, tenant, headers, locale, timeZone, children }: AssistantProviderProps): ReactNode {
+  const latest = useLatest(headers);
+  const routes = useMemo(() => {
+    const request = createRequest({ api, tenant, headers: () => (typeof latest.current === 'function' ? latest.current() : (latest.current ?? {})) });
+    return { request, api: createApi({ request }) };
+  }, [api, tenant, latest]);
+  const [text, setText] = useState<{ say: Say; locale: string }>();
+
+  useEffect(() => {
+    const language = locale ?? (document.documentElement.lang || navigator.language);
+    let wanted = true;
+    const load = (): void => {
+      if (!wanted) return;
+      loadText(routes.request, language).then(
+        (say) => wanted && setText({ say, locale: language }),
+        () => setTimeout(load, 3000),
+      );
+    };
+    load();
+    return () => void (wanted = false);
+  }, [routes, locale]);
+
+  const assistant = useMemo(() => ({ ...routes, voice: text && { ...text, timeZone } }), [routes, text, timeZone]);
+  return <Context.Provider value={assistant}>{children}</Context.Provider>;
+}
+
+/** The provider's connection: `api` has the threads. */
+export function useAssistant(): Assistant {
+  const assistant = useContext(Context);
+  if (!assistant) throw new Error('pageact: put an <AssistantProvider> above this component.');
+  return assistant;
+}

@@ -1,0 +1,103 @@
+import { problemOf } from '../core/http.js';
+import type { Column, Table, View } from '../core/message.js';
+import { renderChart } from './chart.js';
+import { toCSV } from './csv.js';
+import { button, h } from './dom.js';
+import { formatter, intl, isBlank, isNumeric, magnitude } from './format.js';
+import { iconButton, setChildren, type Voice } from './widgets.js';
+
+/** Rows added in one frame, so that a long table never holds up the page. */
+const batch = 40;
+
+interface Order {
+  key: string;
+  descending: boolean;
+}
+
+/** A table with its chart and controls. Without `refresh` it has no Refresh button. */
+export function renderView(voice: Voice, first: View, refresh?: (ref: string) => Promise<View>): HTMLElement {
+  let view = first;
+  let order: Order | undefined;
+  const content = h('div');
+  const status = h('span', { role: 'status' });
+  const { ref, labels } = first;
+  const again = ref && refresh && iconButton('redo', labels.refresh, () => void reload(refresh));
+  const download = iconButton('download', labels.download, () => {
+    const href = URL.createObjectURL(new Blob([toCSV({ ...view.table, rows: sorted(voice, view.table, order) })], { type: 'text/csv' }));
+    h('a', { href, download: `${view.action}.csv` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+  const element = h('div', { part: 'view' }, content, h('div', { part: 'view-footer' }, status, again, download));
+
+  async function reload(fetchView: (ref: string) => Promise<View>): Promise<void> {
+    if (element.ariaBusy) return;
+    element.ariaBusy = 'true';
+    try {
+      view = await fetchView(view.ref ?? ref!);
+      draw();
+    } catch (error) {
+      const { kind, message } = problemOf(error);
+      status.replaceChildren(h('span', { part: 'field-error' }, message ?? voice.say(`panel.${kind}`)));
+    }
+    element.ariaBusy = null;
+  }
+
+  function draw(): void {
+    const { table, labels, at } = view;
+    const empty = table.rows.length === 0;
+    setChildren(content, [
+      table.caption && h('p', { part: 'view-title', dir: 'auto' }, table.caption),
+      renderChart(voice, table),
+      empty ? h('p', { part: 'view-empty' }, labels.empty) : grid(voice, table, order, (next) => (order = next)),
+    ]);
+    download.hidden = empty;
+    status.textContent = [table.truncated && labels.truncated, formatter(voice, { type: 'datetime' })(at)].filter(Boolean).join(' · ');
+  }
+
+  draw();
+  return element;
+}
+
+function grid(voice: Voice, table: Table, order: Order | undefined, onSort: (order: Order) => void): HTMLElement {
+  const { columns } = table;
+  const formats = columns.map((column) => formatter(voice, column));
+  const kind = (column: Column) => ({ 'data-type': column.type, 'data-align': isNumeric(column) && 'end' });
+  const heads = columns.map((column) => {
+    const sort = () => {
+      onSort((order = { key: column.key, descending: order?.key === column.key && !order.descending }));
+      fill();
+    };
+    return h('th', { scope: 'col', ...kind(column) }, button('sort', sort, column.label));
+  });
+  const body = h('tbody');
+  const line = (row: Table['rows'][number]) =>
+    h('tr', {}, ...columns.map((column, i) => h('td', kind(column), h('bdi', {}, formats[i]!(row[column.key])))));
+  let frame = 0;
+
+  function fill(): void {
+    cancelAnimationFrame(frame);
+    heads.forEach((head, i) => (head.ariaSort = order && order.key === columns[i]?.key ? (order.descending ? 'descending' : 'ascending') : null));
+    const rows = sorted(voice, table, order);
+    body.replaceChildren();
+    (function add() {
+      body.append(...rows.splice(0, batch).map(line));
+      if (rows.length > 0) frame = requestAnimationFrame(add);
+    })();
+  }
+
+  fill();
+  return h('div', { part: 'scroller', tabindex: 0 }, h('table', { part: 'table', 'aria-label': table.caption }, h('thead', {}, h('tr', {}, ...heads)), body));
+}
+
+/** A copy of the rows in that order, with blank cells last. */
+function sorted(voice: Voice, { columns, rows }: Table, order?: Order): Table['rows'] {
+  const column = columns.find(({ key }) => key === order?.key);
+  if (!column) return [...rows];
+  const collator = new Intl.Collator(intl(voice).locale, { numeric: true });
+  return rows.toSorted((rowA, rowB) => {
+    const [a, b] = [rowA[column.key], rowB[column.key]];
+    if (isBlank(a) || isBlank(b)) return Number(isBlank(a)) - Number(isBlank(b));
+    const difference = column.type === 'text' ? collator.compare(String(a), String(b)) : magnitude(column, a) - magnitude(column, b);
+    return order?.descending ? -difference : difference;
+  });
+}
