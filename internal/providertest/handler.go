@@ -149,3 +149,6 @@ func sign(parts ...string) string {
 }
 
 func padding() string { return rand.Text()[:1+time.Now().Nanosecond()%9] }
+
+// Saying is a provider that always answers with text.
+func Saying(text string) http.Handler { return Handler(InOrder(Reply{Text: text}), func(error) {}) }

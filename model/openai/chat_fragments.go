@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -25,6 +26,7 @@ type fragment struct {
 	index           int
 	id, name, extra string
 	arguments       gjson.Result
+	text            string // the arguments, which some servers send as the object itself
 }
 
 func readFragment(object gjson.Result) fragment {
@@ -39,6 +41,9 @@ func readFragment(object gjson.Result) fragment {
 			f.extra = value.Raw
 		case key.Str == "function":
 			f.name, f.arguments = wire.String(value.Get("name")), value.Get("arguments")
+			if f.text = f.arguments.Str; f.arguments.Type == gjson.JSON {
+				f.text = f.arguments.Raw
+			}
 		}
 	}
 	return f
@@ -46,8 +51,8 @@ func readFragment(object gjson.Result) fragment {
 
 func (cs *calls) add(s *wire.Stream, n *news, object gjson.Result) error {
 	f := readFragment(object)
-	bare := f.id == "" && f.name == "" && f.extra == "" && f.arguments.Type != gjson.JSON
-	if bare && f.arguments.Str == "" {
+	plain := f.id == "" && f.name == "" && f.extra == "" && f.arguments.Type != gjson.JSON
+	if plain && f.text == "" {
 		return nil
 	}
 	c := cs.continued(&f)
@@ -58,49 +63,50 @@ func (cs *calls) add(s *wire.Stream, n *news, object gjson.Result) error {
 			return err
 		}
 	}
-	n.add(s, &c.arguments, f.arguments)
-	if bare {
+	if plain {
+		n.add(s, &c.arguments, f.arguments)
 		return nil
 	}
 	n.other()
-	if c.id == "" {
-		c.id = f.id
+	switch {
+	case c.repeatedBy(&f):
+	case f.arguments.Type == gjson.JSON:
+		c.arguments.Set(f.text)
+	default:
+		s.Add(&c.arguments, f.arguments)
 	}
-	if c.name == "" {
-		c.name = f.name
-	}
-	if f.extra != "" {
-		c.extraContent = strings.Clone(f.extra)
-	}
-	if f.arguments.Type == gjson.JSON { // some servers send the object itself
-		c.arguments.Set(f.arguments.Raw)
-	}
+	c.id, c.name, c.extraContent = cmp.Or(c.id, f.id), cmp.Or(c.name, f.name), cmp.Or(f.extra, c.extraContent)
 	return s.Count(len(object.Raw))
+}
+
+// repeatedBy reports whether f is the whole of c again, which must not run twice.
+func (c *call) repeatedBy(f *fragment) bool {
+	return f.id != "" && f.id == c.id && len(f.text) == c.arguments.Len() && f.text == c.arguments.String() && c.arguments.IsObject()
 }
 
 // continued returns the call that f goes on with, or nil if f starts one.
 func (cs calls) continued(f *fragment) *call {
+	var newest *call // under f's index
 	for _, c := range slices.Backward(cs) {
-		// Servers that give every call one index still tell them apart by id.
-		if f.index >= 0 && c.index != f.index || f.id != "" && c.id != "" && c.id != f.id {
+		if f.index >= 0 && c.index != f.index && (c.index >= 0 || f.name != "") {
 			continue
 		}
-		opens := f.arguments.Type == gjson.JSON || strings.HasPrefix(strings.TrimSpace(f.arguments.Str), "{")
-		switch {
-		case f.name == "" || c.name == "":
-			return c
-		case f.name != c.name:
-			return nil
-		case f.id != "" && c.id == f.id && !opens:
-			return c
-		case (opens || f.id != "") && c.arguments.IsObject():
+		// Servers that give every call one index still tell them apart by id.
+		if newest = cmp.Or(newest, c); f.id != "" && c.id != "" && c.id != f.id {
+			continue
+		}
+		fresh := strings.HasPrefix(strings.TrimSpace(f.text), "{") || f.id != "" && c.id == ""
+		if f.name != "" && c.name != "" && (f.name != c.name || fresh && c.arguments.IsObject() && !c.repeatedBy(f)) {
 			return nil
 		}
 		return c
 	}
-	// A signature may come alone, under an index that no call has.
-	if len(cs) > 0 && f.id == "" && f.name == "" && f.arguments.Str == "" && f.arguments.Type != gjson.JSON {
+	switch {
+	case f.name != "" || len(cs) == 0:
+	case f.id == "" && f.text == "": // a signature alone, under an index that no call has
 		return cs[0]
+	case newest != nil && f.text != "" && !newest.arguments.IsObject(): // a new id on each fragment
+		return newest
 	}
 	return nil
 }

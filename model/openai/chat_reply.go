@@ -60,7 +60,7 @@ func (c *chat) Event(s *wire.Stream, chunk gjson.Result) error {
 				s.Usage = readUsage(value, "prompt", "completion")
 			}
 		case "choices":
-			for _, choice := range value.ForEach {
+			for _, choice := range elements(value) {
 				if err := c.choice(s, &n, choice); err != nil {
 					return err
 				}

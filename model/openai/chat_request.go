@@ -44,7 +44,7 @@ func (s *server) writeMessage(b *wire.Body, m *wire.Message) {
 	switch {
 	case !m.User:
 		s.writeStep(b, m)
-	case len(m.Files) == 0 && s.marker(b, m) == "":
+	case len(m.Files) == 0 && !s.breakpoints && !s.marksForClaude(b):
 		b.Item(`{"role":"user","content":`).Words(m).Raw("}")
 	default:
 		b.Item(`{"role":"user","content":[`)

@@ -82,5 +82,5 @@ func (s *server) acceptsChatID(id string) bool {
 		return len(id) <= 40
 	}
 	// A long id is likely another wire's, unless a gateway hid a signature in it.
-	return len(id) <= 40 || s.gemini
+	return len(id) <= 40 || s.gemini && !s.google
 }
