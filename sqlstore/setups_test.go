@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"fmt"
+	"log"
 	"net/url"
 	"os"
 	"os/exec"
@@ -64,6 +65,16 @@ func TestSQLiteInMemoryNeedsOneSharedDatabase(t *testing.T) {
 
 	shared := open(t, testdb.Open(t, "sqlite", "file:"+rand.Text()+"?mode=memory&cache=shared"), "sqlite")
 	require.NoError(t, plainTurn(t.Context(), shared, ada))
+}
+
+func TestSQLiteWithNoBusyTimeoutIsReported(t *testing.T) {
+	var logged bytes.Buffer
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&logged)
+	open(t, testdb.Open(t, "sqlite", testdb.SQLitePath(t)+fastSQLite), "sqlite")
+	assert.Empty(t, logged.String())
+	open(t, testdb.Open(t, "sqlite", testdb.SQLitePath(t)), "sqlite")
+	assert.Contains(t, logged.String(), "no busy_timeout")
 }
 
 func TestSQLiteWaitsOutTheAppsTransaction(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"sync/atomic"
 )
@@ -52,6 +53,9 @@ func Open(ctx context.Context, db *sql.DB, dialect Dialect) (*Store, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if dialect == SQLite {
+		warnOfNoBusyTimeout(ctx, db)
 	}
 	return s, nil
 }
@@ -117,6 +121,17 @@ func (s *Store) checkShared(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// warnOfNoBusyTimeout reports a setting that only the app can change. The
+// store waits for SQLite's lock on its own, but the app's statements do not.
+func warnOfNoBusyTimeout(ctx context.Context, db *sql.DB) {
+	var timeout int
+	err := db.QueryRowContext(ctx, "PRAGMA busy_timeout").Scan(&timeout)
+	if err == nil && timeout == 0 && db.Stats().MaxOpenConnections != 1 {
+		slog.WarnContext(ctx, "sqlstore: this SQLite database has no busy_timeout, so the app's own statements can fail "+
+			"with SQLITE_BUSY while a turn is saved: set one in the data source name, or call db.SetMaxOpenConns(1)")
+	}
 }
 
 func (s *Store) prepare(ctx context.Context) error {
