@@ -36,7 +36,16 @@ export async function send(endpoint: Endpoint, path: string, init?: RequestOptio
 }
 
 export async function fetchJSON<T>(endpoint: Endpoint, path: string, init?: RequestOptions): Promise<T> {
-  return (await send(endpoint, path, { signal: AbortSignal.timeout(60_000), ...init })).json() as Promise<T>;
+  const response = await send(endpoint, path, { signal: AbortSignal.timeout(60_000), ...init });
+  return parseJSON(await response.text()) as T;
+}
+
+/** Like `JSON.parse`, but an integer that a float would round, such as a 64-bit id, stays its digits. */
+export function parseJSON(text: string): unknown {
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return JSON.parse(text);
+  return JSON.parse(text, (_, value: unknown, { source = '' }: { source?: string } = {}) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value,
+  );
 }
 
 /** A query string of the values that are set. */

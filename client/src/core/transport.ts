@@ -1,7 +1,7 @@
 import type { ChatTransport, UIMessageChunk } from 'ai';
 import { createParser } from 'eventsource-parser';
 import type { PageContext, RequestOptions } from '../host.js';
-import { query, send, type Endpoint } from './http.js';
+import { parseJSON, query, send, type Endpoint } from './http.js';
 import { answers, type Message } from './message.js';
 
 /** The server pings an idle stream, so this much silence means that it is dead or held back. */
@@ -63,7 +63,7 @@ export class Transport implements ChatTransport<Message> {
 
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     const parts: UIMessageChunk[] = [];
-    const parser = createParser({ onEvent: ({ data }) => data === '[DONE]' || merge(parts, JSON.parse(data) as UIMessageChunk) });
+    const parser = createParser({ onEvent: ({ data }) => data === '[DONE]' || merge(parts, parseJSON(data) as UIMessageChunk) });
     return new ReadableStream<UIMessageChunk>({
       async pull(controller) {
         while (parts.length === 0) {
