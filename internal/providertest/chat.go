@@ -112,10 +112,8 @@ func (r *reader) unseal(sealed string) string {
 
 func writeChat(w *writer, r *Request, reply Reply) {
 	chunk := func(choices []object, usage any) {
-		w.event(object{
-			"id": "chatcmpl-test", "object": "chat.completion.chunk", "created": 1767225600, "model": r.Model,
-			"choices": choices, "usage": usage, "obfuscation": padding(),
-		})
+		w.send("", fmt.Sprintf(`{"id":"chatcmpl-test","object":"chat.completion.chunk","created":1767225600,"model":%s,`+
+			`"choices":%s,"usage":%s,"obfuscation":%q}`, marshal(r.Model), marshal(choices), marshal(usage), padding()))
 	}
 	delta := func(delta object) { chunk([]object{{"index": 0, "delta": delta, "finish_reason": nil}}, nil) }
 	delta(object{"role": "assistant", "content": ""})

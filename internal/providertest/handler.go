@@ -92,6 +92,11 @@ type writer struct {
 
 // event sends data, under its type if it has one.
 func (w *writer) event(data object) {
+	name, _ := data["type"].(string)
+	w.send(name, marshal(data))
+}
+
+func (w *writer) send(name, data string) {
 	if w.reply.Delay > 0 {
 		select {
 		case <-time.After(w.reply.Delay):
@@ -99,10 +104,10 @@ func (w *writer) event(data object) {
 			panic(http.ErrAbortHandler)
 		}
 	}
-	if name, ok := data["type"]; ok {
+	if name != "" {
 		fmt.Fprintf(w.w, "event: %s\n", name)
 	}
-	fmt.Fprintf(w.w, "data: %s\n\n", marshal(data))
+	fmt.Fprintf(w.w, "data: %s\n\n", data)
 	_ = http.NewResponseController(w.w).Flush()
 }
 

@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,7 +16,6 @@ import (
 // chat is one attempt at a step on the Chat Completions wire.
 type chat struct {
 	server *server
-	began  bool
 	finish model.Finish
 	calls  calls
 
@@ -43,9 +43,15 @@ func (n *news) add(s *wire.Stream, t *wire.Text, value gjson.Result) {
 // other notes something that must not be taken for a plain delta.
 func (n *news) other() { n.count += 2 }
 
+var envelope = []string{"id", "object", "created", "model", "provider", "service_tier", "system_fingerprint"}
+
 func (c *chat) Event(s *wire.Stream, chunk gjson.Result) error {
 	var n news
+	var first gjson.Result // the first key that is not the same in every chunk
 	for key, value := range chunk.ForEach {
+		if first.Index == 0 && !slices.Contains(envelope, key.Str) {
+			first = key
+		}
 		switch key.Str {
 		case "error":
 			if value.IsObject() || value.Str != "" {
@@ -70,6 +76,7 @@ func (c *chat) Event(s *wire.Stream, chunk gjson.Result) error {
 	if n.count == 1 {
 		s.Expect(n.target, chunk, n.value)
 	}
+	s.Skip(chunk, first)
 	return nil
 }
 
@@ -92,7 +99,7 @@ func (c *chat) choice(s *wire.Stream, n *news, choice gjson.Result) error {
 			reason = value.Str
 		}
 	}
-	c.began = true
+	s.EndsAtDone = true // some servers give no reason
 	if err := c.delta(s, n, delta); err != nil || reason == "" {
 		return err
 	}
@@ -153,9 +160,6 @@ func elements(value gjson.Result) func(func(_, element gjson.Result) bool) {
 		}
 	}
 }
-
-// Close takes [DONE] for the end of a step, as some servers give no reason.
-func (c *chat) Close(s *wire.Stream) { s.Ended = c.began }
 
 func (c *chat) End(*wire.Stream) (model.Reply, wire.Parts) {
 	reply := model.Reply{Finish: c.finish}

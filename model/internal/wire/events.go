@@ -106,6 +106,8 @@ func (e *events) fill() {
 		return
 	case len(rest) == cap(e.buf):
 		e.buf = append(make([]byte, 0, max(2*len(rest), readSize)), rest...)
+	case cap(e.buf) > readSize && len(rest) < readSize/2: // a long event has passed
+		e.buf = append(make([]byte, 0, readSize), rest...)
 	case e.start > 0:
 		e.buf = append(e.buf[:0], rest...)
 	}

@@ -5,11 +5,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-)
 
-// maxDepth is how deeply JSON may nest. Validation recurses, and so do the
-// providers' parsers.
-const maxDepth = 100
+	"github.com/pageact/pageact/internal/jsonlimit"
+)
 
 // Blank reports whether s is empty or all white space.
 func Blank(s string) bool { return strings.TrimSpace(s) == "" }
@@ -23,30 +21,9 @@ func String(value gjson.Result) string {
 // Quote returns s as a JSON string.
 func Quote(s string) string { return string(appendQuoted(nil, s)) }
 
-func valid(s string) bool { return shallow(s) && gjson.Valid(s) }
+func valid(s string) bool { return jsonlimit.Valid([]byte(s)) }
 
 func isObject(s string) bool { return strings.HasPrefix(strings.TrimSpace(s), "{") && valid(s) }
-
-func shallow(s string) bool {
-	if len(s) <= maxDepth || strings.Count(s, "{")+strings.Count(s, "[") <= maxDepth {
-		return true
-	}
-	depth, quoted := 0, false
-	for i := 0; i < len(s) && depth <= maxDepth; i++ {
-		switch c := s[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return depth <= maxDepth
-}
 
 func appendQuoted(dst []byte, s string) []byte {
 	return append(appendEscaped(append(dst, '"'), s), '"')

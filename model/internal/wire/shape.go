@@ -28,7 +28,7 @@ const (
 
 func (s *shape) learn(target *Text, event, delta gjson.Result) {
 	s.target, s.count = target, 0
-	at := 0
+	at := len("{")
 	cut := func(start, end int, kind holeKind) {
 		s.holes[s.count] = hole{event.Raw[at:start], kind}
 		s.count, at = s.count+1, end

@@ -29,17 +29,20 @@ var (
 type Stream struct {
 	// Ended is set once the provider has said why the step stopped.
 	Ended bool
+	// EndsAtDone is set if [DONE] would say as much.
+	EndsAtDone bool
 	// Done is set once no further event is expected.
 	Done  bool
 	Usage conversation.Usage
 	// Words is all that the person has been shown.
 	Words Text
 
-	events events
-	shape  shape
-	text   func([]byte)
-	shown  int // how much of Words was passed to text
-	size   int
+	events   events
+	envelope string // the start of the last event, which the Codec does not need again
+	shape    shape  // of what follows the envelope
+	text     func([]byte)
+	shown    int // how much of Words was passed to text
+	size     int
 }
 
 var streams = sync.Pool{New: func() any { return new(Stream) }}
@@ -108,6 +111,14 @@ func (s *Stream) Count(size int) error {
 // differ only in that value are then added to t without reaching the Codec.
 func (s *Stream) Expect(t *Text, event, value gjson.Result) { s.shape.learn(t, event, value) }
 
+// Skip says that the Codec reads no field of event before key. Events that
+// start with the same fields then reach it without them. It undoes Expect.
+func (s *Stream) Skip(event, key gjson.Result) {
+	if s.envelope == "" && key.Index > len("{") {
+		s.envelope, s.shape.target = event.Raw[:key.Index], nil
+	}
+}
+
 // Delta is Add and Expect, for an event whose only news is value.
 func (s *Stream) Delta(t *Text, event, value gjson.Result) {
 	if s.Add(t, value) {
@@ -120,10 +131,7 @@ func (s *Stream) read(codec Codec) error {
 	for err == nil && !s.Done {
 		var data []byte
 		data, err = s.events.next()
-		data = bytes.TrimSpace(data)
-		if delta, ok := s.shape.match(data); ok {
-			s.add(s.shape.target, delta)
-		} else if problem := s.event(codec, data); problem != nil && (err == nil || !errors.Is(problem, errMalformed)) {
+		if problem := s.take(codec, bytes.TrimSpace(data)); problem != nil && (err == nil || !errors.Is(problem, errMalformed)) {
 			return problem // an event that the connection's end cut is not at fault
 		}
 		if s.size > maxStepSize {
@@ -137,23 +145,34 @@ func (s *Stream) read(codec Codec) error {
 	return nil
 }
 
-func (s *Stream) event(codec Codec, data []byte) error {
-	if len(data) == 0 {
+func (s *Stream) take(codec Codec, data []byte) error {
+	n := len(s.envelope)
+	var fields []byte // the event, after its brace and envelope
+	switch {
+	case len(data) == 0:
+		return nil
+	case n > 0 && len(data) > n && data[n] == '"' && string(data[:n]) == s.envelope:
+		fields = data[n:]
+	case data[0] == '{':
+		if fields = data[1:]; n > 0 {
+			s.envelope, s.shape.target = "", nil
+		}
+	case string(data) == "[DONE]":
+		s.Done, s.Ended = true, s.Ended || s.EndsAtDone
+		return nil
+	default:
+		return errMalformed
+	}
+	if delta, ok := s.shape.match(fields); ok {
+		s.add(s.shape.target, delta)
 		return nil
 	}
 	s.shape.target = nil
-	if string(data) == "[DONE]" {
-		s.Done = true
-		if closer, ok := codec.(interface{ Close(*Stream) }); ok {
-			closer.Close(s)
-		}
-		return nil
-	}
-	event := string(data)
-	if !isObject(event) {
+	event := "{" + string(fields)
+	if !valid(event) {
 		return errMalformed
 	}
-	return codec.Event(s, gjson.Parse(event))
+	return codec.Event(s, gjson.Result{Type: gjson.JSON, Raw: event})
 }
 
 func (s *Stream) unfinished(err error) error {

@@ -100,6 +100,16 @@ func TestAnEventThatLooksLikeTheLastIsStillValidated(t *testing.T) {
 	}
 }
 
+func TestAnEnvelopeHidesNothing(t *testing.T) {
+	chunk := func(id, rest string) string { return `{"id":"` + id + `","object":"chunk",` + rest + `}` }
+	const words = `"choices":[{"delta":{"content":"x"}}]`
+	start := pt.Events(chunk("a", words), chunk("a", words), chunk("a", words), chunk("b", words), "{"+words+"}", chunk("b", words))
+	assert.Equal(t, "xxxxxx", pt.Play(pt.Chat, strings.NewReader(start+end)).Text)
+	for _, bad := range []string{chunk("b", ""), chunk("b", `"error":{}`), chunk("b", words+"}"), words + "}"} {
+		assert.Error(t, pt.Play(pt.Chat, strings.NewReader(start+pt.Events(bad)+end)).Err, bad)
+	}
+}
+
 type endless func() string
 
 func (e endless) Read(p []byte) (int, error) { return copy(p, e()), nil }
