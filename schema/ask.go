@@ -76,7 +76,7 @@ func (q Question) options(p *Node, o Options) (options []option, limited bool) {
 	for _, choice := range choices {
 		if v := cleaned(item, choice.Value, o); v != nil && !seen[plain(v)] {
 			seen[plain(v)] = true
-			options = append(options, option{plain(v), cmp.Or(choice.Label, plain(v))})
+			options = append(options, option{plain(v), cmp.Or(choice.Label, choiceLabel(v, text.For(o.Locale, o.Translate)))})
 		}
 	}
 	return options, limited || item.Enum != nil

@@ -100,6 +100,7 @@ func (c *checker) build(root *Node, published, validating object) (*Schema, erro
 	if err != nil {
 		c.add("", "this is not a valid JSON Schema: %.600s", err.Error())
 	} else {
+		replaceUniqueItems(validator)
 		c.verify(root, validator, "")
 	}
 	if len(c.mistakes) > 0 {
@@ -149,7 +150,11 @@ func (c *checker) verify(n *Node, compiled *jsonschema.Schema, path string) {
 			check("enum value", choice)
 		}
 	}
-	for _, branch := range slices.Concat([]*jsonschema.Schema{compiled}, compiled.AnyOf, compiled.OneOf, compiled.AllOf) {
+	branches := []*jsonschema.Schema{compiled}
+	if compiled.Types == nil && compiled.Properties == nil { // n may stand for a wrapper's only branch
+		branches = slices.Concat(branches, compiled.AnyOf, compiled.OneOf, compiled.AllOf)
+	}
+	for _, branch := range branches {
 		values, _ := branch.AdditionalProperties.(*jsonschema.Schema)
 		c.verify(n.Values, values, path)
 		c.verify(n.Items, branch.Items2020, path)

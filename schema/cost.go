@@ -11,6 +11,7 @@ import (
 const (
 	maxWork         = 100_000_000
 	schemaCost      = 150 // one subschema, or one exact comparison of numbers
+	lookupCost      = 4   // one declared property, in one object
 	maxPattern      = 1000
 	maxInstructions = 20_000
 )
@@ -24,7 +25,7 @@ type weight struct {
 }
 
 func (p *parser) weigh(n *Node, keywords object) {
-	n.weight.own += schemaCost + int64(len(n.Properties))
+	n.weight.own += schemaCost
 	for _, m := range keywords {
 		list, _ := m.value.([]any)
 		switch m.key {
@@ -36,7 +37,8 @@ func (p *parser) weigh(n *Node, keywords object) {
 			names, _ := measure(m.value)
 			n.weight.own += 10 * int64(names)
 		case "uniqueItems":
-			n.weight.perValue += 10 * schemaCost
+			n.weight.perValue += schemaCost
+			n.weight.perByte++
 		case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf":
 			n.weight.own += schemaCost
 		case "const":

@@ -128,7 +128,9 @@ func (d *deriver) byKind(n *Node, path string) {
 			d.add(path, "%v cannot be a key in JSON: use a string or an integer", t.Key())
 		}
 	case t.Kind() == reflect.Struct:
-		d.object(n, path)
+		if d.object(n, path); len(n.Properties) == 0 && t.NumField() > 0 {
+			d.add(path, "%v has no field that JSON can fill: export one, or give it an UnmarshalText method", t)
+		}
 	case t.Kind() == reflect.Interface && t.NumMethod() == 0:
 	default:
 		d.add(path, `JSON cannot be decoded into %v: use a concrete data type, or tag the field json:"-"`, t)

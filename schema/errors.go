@@ -30,9 +30,9 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 const (
-	maxFields     = 50
-	maxListed     = 30 // choices in one sentence
-	longestInPath = 64 // a map's keys are the sender's own text
+	maxFields   = 50
+	maxListed   = 30  // choices in one sentence
+	longestName = 100 // bytes of one key or choice
 )
 
 // A fault is one broken rule.
@@ -69,10 +69,7 @@ func (r *reader) record(path []string, key, limit string) {
 	}
 	dottedPath := ""
 	for _, part := range path {
-		if len(part) > longestInPath {
-			part = strings.ToValidUTF8(part[:longestInPath], "") + "…"
-		}
-		dottedPath = dotted(dottedPath, part)
+		dottedPath = dotted(dottedPath, shortened(part))
 	}
 	r.faults = append(r.faults, fault{dottedPath, key, limit, r.perProperty[property] == 1})
 }
@@ -205,6 +202,13 @@ func formatFault(format string) (key, limit string) {
 	return "format", format
 }
 
+func shortened(name string) string {
+	if len(name) > longestName {
+		return strings.ToValidUTF8(name[:longestName], "") + "…"
+	}
+	return name
+}
+
 func decimal(number *big.Rat) string {
 	places, _ := number.FloatPrec()
 	return number.FloatString(places)
@@ -213,7 +217,7 @@ func decimal(number *big.Rat) string {
 func listed(choices []any) string {
 	var names []string
 	for _, choice := range choices[:min(len(choices), maxListed)] {
-		names = append(names, plain(choice))
+		names = append(names, shortened(plain(choice)))
 	}
 	if len(choices) > maxListed {
 		names = append(names, "…")

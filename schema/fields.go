@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/pageact/pageact/internal/text"
 )
 
 // A Kind is the control that suits a field.
@@ -82,7 +84,7 @@ func formFields(n *Node, path string, required, secret bool) (fields []Field) {
 			f.Required = f.Required && p.MinItems != nil && *p.MinItems > 0
 		}
 		for _, choice := range p.choices() {
-			f.Choices = append(f.Choices, Choice{Value: plain(choice), Label: plain(choice)})
+			f.Choices = append(f.Choices, Choice{Value: plain(choice), Label: choiceLabel(choice, text.Printer{})})
 		}
 		fields = append(fields, f)
 	}
@@ -120,6 +122,13 @@ func (n *Node) choices() []any {
 		return []any{true, false} // a checkbox cannot say "leave it as it is"
 	}
 	return n.Enum
+}
+
+func choiceLabel(v any, p text.Printer) string {
+	if _, ok := v.(bool); ok {
+		return p.Say("schema." + plain(v))
+	}
+	return plain(v)
 }
 
 func (n *Node) label() string {

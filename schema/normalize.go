@@ -145,6 +145,7 @@ func (n *Node) inner(declared *Node) *Node {
 }
 
 func (r *reader) members(n *Node, members map[string]any) map[string]any {
+	r.work += lookupCost * int64(len(n.Properties)*(1+len(members)/lookupCost))
 	declared := 0
 	for _, p := range n.Properties {
 		v, given := members[p.Name]

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -123,14 +124,16 @@ func (r *reader) float(number json.Number, bits int) any {
 var (
 	// twoWays is one mark before three digits: a thousand, or a fraction.
 	twoWays = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	// oddlyGrouped may be a fraction, or groups of four, as in China.
+	oddlyGrouped = regexp.MustCompile(`^[1-9]\d*,\d{3,4}$`)
 	// grouped is in threes, or as in India: 12,34,567.
 	grouped = regexp.MustCompile(`^[1-9](?:\d{0,2}(?:_\d{3})+|\d?(?:_\d{2})+_\d{3})$`)
 )
 
 // spelledNumber reads a number that was typed as text.
 func (r *reader) spelledNumber(n *Node, s string) any {
-	if exact, _ := canonicalNumber(s); n.quoted && exact != "" {
-		return r.number(n, exact) // this is how JSON spells such a field
+	if exact, _ := canonicalNumber(s); exact != "" && (n.quoted || slices.Contains(n.Enum, any(json.Number(s)))) {
+		return r.number(n, exact) // the schema itself spells it so
 	}
 	sign, s := cutSign(fold(s))
 	if twoWays.MatchString(s) {
@@ -141,6 +144,10 @@ func (r *reader) spelledNumber(n *Node, s string) any {
 			return r.fail("ambiguousNumber")
 		}
 		s = strings.ReplaceAll(s, ",", "")
+	} else if oddlyGrouped.MatchString(s) {
+		if comma, _ := decimalComma(r.Locale); !comma {
+			return r.fail("ambiguousNumber")
+		}
 	}
 	whole, fraction := s, ""
 	if i := strings.LastIndexAny(s, ".,٫"); i >= 0 {

@@ -43,9 +43,10 @@ func (r *reader) text(n *Node, boxed any, s string) any {
 	if n.Enum != nil {
 		if choice := n.spellings[looseSpelling(s)]; choice != nil {
 			return choice
-		} else if n.Type == "" {
-			return boxed
 		}
+	}
+	if n.Type == "" {
+		return boxed
 	}
 	switch n.Format {
 	case formatDate, formatDateTime, formatTime:

@@ -64,7 +64,7 @@ func (r *reader) decode(j gjson.Result) any {
 	return nil
 }
 
-func (r *reader) exhausted() bool { return r.values > maxValues }
+func (r *reader) exhausted() bool { return r.values > maxValues || r.work > maxWork }
 
 // put adds a member. Parsers disagree on which of two values for one key
 // counts, so neither does, unless they are the same scalar.
