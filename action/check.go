@@ -1,0 +1,99 @@
+package action
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pageact/pageact/schema"
+)
+
+var validName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
+
+// ValidName reports whether every provider and surface takes name for a tool.
+func ValidName(name string) bool { return validName.MatchString(name) }
+
+// mistakes gathers what is wrong with one declaration.
+type mistakes struct {
+	subject string
+	errs    []error
+}
+
+func (m *mistakes) when(wrong bool, field, cure string, args ...any) {
+	if wrong {
+		m.errs = append(m.errs, fmt.Errorf("%s: %s: %s", m.subject, field, fmt.Sprintf(cure, args...)))
+	}
+}
+
+func (s *Set) addActions() error {
+	var m mistakes
+	for i, declaration := range s.config.Actions {
+		var e *entry
+		if declaration != nil {
+			e = declaration.declare()
+		}
+		if e == nil {
+			m.errs = append(m.errs, fmt.Errorf("action %d of the list is nil: declare it before you list it", i+1))
+			continue
+		}
+		m.subject = fmt.Sprintf("action %q", e.Name)
+		m.when(s.byName[e.Name] != nil, "Name", "another action has it: rename one")
+		for _, name := range e.Pages {
+			known := slices.ContainsFunc(s.config.Pages, func(p Page) bool { return p.Name == name })
+			m.when(!known, "Pages", "no page is named %q: add it to the config's Pages", name)
+		}
+		e.check(&m)
+		s.entries, s.byName[e.Name] = append(s.entries, e), e
+	}
+	return errors.Join(m.errs...)
+}
+
+func (e *entry) check(m *mistakes) {
+	m.when(!ValidName(e.Name), "Name", "use up to 64 letters, digits, _ or -, starting with a letter")
+	m.when(strings.TrimSpace(e.Description) == "", "Description", "say what it does, since a model chooses by that")
+	m.when(!e.Effect.Valid(), "Effect", "set action.Read, Write, Destructive or External")
+	m.when(e.run == nil, "Run", "set the function that does the work")
+	m.when(e.allow == nil && e.authorize == nil, "Allow",
+		"it has no access rule: set Allow or Authorize (action.Anyone allows every identified caller)")
+	m.when(e.Effect == Read && len(e.touches) > 0, "Touches", "a Read makes nothing stale: remove it, or use action.Write")
+	m.when(e.Effect == Read && e.confirm != nil, "Confirm", "a Read has no card: remove it, or use action.Write")
+	m.when(slices.Contains(e.touches, ""), "Touches", "a region's name is empty: name it")
+	m.when(e.within != 0 && (e.expect == nil || e.expectation == ""), "Expect", "give action.Expect a description and a function")
+	m.when(e.expect != nil && e.within <= 0, "Expect", "give Within a time above zero")
+	if e.table != nil {
+		e.table.check(m, e)
+	}
+	if e.schemaErr != nil {
+		for line := range strings.Lines(e.schemaErr.Error()) {
+			m.when(true, "parameters", "%s", strings.TrimSpace(line))
+		}
+	} else if e.Gated && e.takesInput() {
+		m.when(e.authorize == nil, "Authorize", "a gated action with input must check that input: set Authorize")
+		m.when(e.confirm == nil, "Confirm", "a gated action with input must show it on a card: set Confirm")
+	}
+	if e.Except&agents != agents {
+		e.checkSecrets(m)
+	}
+}
+
+// takesInput errs towards yes for a raw schema, which can admit input in many ways.
+func (e *entry) takesInput() bool {
+	tool, handWritten := e.source.(*Tool)
+	return len(e.Schema.Fields()) > 0 || handWritten && tool.Schema != ""
+}
+
+func (e *entry) checkSecrets(m *mistakes) {
+	const cure = `%s looks like a secret, which a model must not %s: remove it, tag it secret:"false" if it is none, ` +
+		"or set Except: action.Assistant | action.WebMCP | action.MCP"
+	if e.schemaErr == nil {
+		for _, path := range e.Schema.Secrets() {
+			m.when(true, "parameters", cure, path, "write")
+		}
+	}
+	for _, path := range schema.SecretsOf(e.output) {
+		column, _, _ := strings.Cut(path, ".")
+		m.when(e.table == nil || e.table.column(column) != nil, "output", cure, path, "read")
+	}
+}

@@ -1,0 +1,66 @@
+package action
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pageact/pageact/internal/guard"
+)
+
+// everything is the touch that makes every region stale.
+const everything = "*"
+
+// A Region is a named part of the page: what an action's Touches names, and
+// what data-region marks in the HTML.
+type Region struct {
+	Name string
+	// Records lists what the region shows the caller. With it, the model sees
+	// the first 50, and each write's result tells how they changed.
+	Records func(context.Context) ([]Record, error)
+}
+
+// A Record is one item in a region.
+type Record struct {
+	ID string `json:"id"`
+	// Fields is a struct or a map, which the model reads as JSON, with long
+	// text cut and secret-looking keys left out.
+	Fields any `json:"fields,omitempty"`
+	// Actions names the actions that apply to this record now.
+	Actions []string `json:"actions,omitempty"`
+}
+
+// A Listing is the records of one region.
+type Listing struct {
+	Name    string   `json:"name"`
+	Records []Record `json:"records"`
+}
+
+// Records lists the regions on the page of ctx. One that fails is logged and
+// left out.
+func (s *Set) Records(ctx context.Context) []Listing {
+	listings, _ := s.list(ctx, []string{everything})
+	return listings
+}
+
+func (s *Set) list(ctx context.Context, names []string) (listings []Listing, whole bool) {
+	regions := s.everywhere
+	if page := PageOf(ctx); page.Name != "" {
+		regions = page.regions
+	}
+	whole = true
+	for _, region := range regions {
+		if region.Records == nil || !slices.Contains(names, region.Name) && !slices.Contains(names, everything) {
+			continue
+		}
+		records, err := guard.Get(func() ([]Record, error) { return region.Records(readOnly(ctx)) })
+		if err != nil {
+			if _, refused := s.authored(ctx, err); !refused {
+				s.logFault(ctx, region.Name, "Records", err)
+			}
+			whole = false
+			continue
+		}
+		listings = append(listings, Listing{region.Name, records})
+	}
+	return listings, whole
+}

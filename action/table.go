@@ -1,0 +1,176 @@
+package action
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pageact/pageact/schema"
+	"github.com/pageact/pageact/stream"
+)
+
+const (
+	rowsForPerson = 500
+	rowsForModel  = 20
+	maxTableBytes = 1 << 20
+)
+
+// A Table shows a Read's output, a slice of structs or maps. The person sees
+// up to 500 rows, and the model 20 and their count. Fields that are not
+// Columns reach neither.
+type Table struct {
+	Caption string
+	Columns []Column
+	Chart   *Chart
+}
+
+// A Column is one field of a table's rows. Its Type is one of the constants here.
+type Column = stream.Column
+
+// A Chart draws a table's numeric columns. Its Type is [Metric], [Line] or [Bar].
+type Chart = stream.Chart
+
+// The types of a column.
+const (
+	Text     = "text"
+	Integer  = "integer"
+	Number   = "number"
+	Money    = "money"   // in whole units of the column's Currency
+	Percent  = "percent" // 0.25 shows as 25%
+	Date     = "date"
+	DateTime = "datetime"
+	Boolean  = "boolean"
+)
+
+// The types of a chart.
+const (
+	Metric = "metric" // the first row's values
+	Line   = "line"
+	Bar    = "bar"
+)
+
+var (
+	numeric      = []string{Integer, Number, Money, Percent}
+	columnTypes  = append([]string{Text, Date, DateTime, Boolean}, numeric...)
+	currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
+)
+
+func (t *Table) column(key string) *Column {
+	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Key == key }); i >= 0 {
+		return &t.Columns[i]
+	}
+	return nil
+}
+
+func (t *Table) check(m *mistakes, e *entry) {
+	m.when(e.Effect != Read, "Table", "only a Read shows a table: remove it")
+	m.when(len(t.Columns) == 0, "Table", "declare its Columns")
+	if e.output.Kind() != reflect.Slice {
+		m.when(true, "Table", "Run returns %s: return a slice of rows", e.output)
+		return
+	}
+	keys := jsonNames(e.output.Elem())
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		field := fmt.Sprintf("Table column %q", c.Key)
+		m.when(t.column(c.Key) != c, field, "it is declared twice: remove one")
+		m.when(keys != nil && !slices.Contains(keys, c.Key), field, "a row has no such JSON field: use one of %v", keys)
+		m.when(keys == nil && schema.LooksSecret(c.Key), field, "it looks like a secret, which a model must not read: remove it")
+		m.when(!slices.Contains(columnTypes, c.Type), field, "set Type to one of %v", columnTypes)
+		m.when(c.Type == Money && !currencyCode.MatchString(c.Currency), field, `set Currency to a code such as "EUR"`)
+	}
+	if chart := t.Chart; chart != nil {
+		m.when(!slices.Contains([]string{Metric, Line, Bar}, chart.Type), "Table.Chart", "set Type to action.Metric, Line or Bar")
+		m.when(chart.Type != Metric && t.column(chart.X) == nil, "Table.Chart", "set X to a column's key")
+		m.when(len(chart.Y) == 0 || slices.ContainsFunc(chart.Y, func(key string) bool {
+			return t.column(key) == nil || !slices.Contains(numeric, t.column(key).Type)
+		}), "Table.Chart", "set Y to the keys of numeric columns")
+	}
+}
+
+// jsonNames returns the keys that a row may have, or nil if its type does not say.
+func jsonNames(row reflect.Type) (names []string) {
+	if row.Kind() == reflect.Pointer {
+		row = row.Elem()
+	}
+	if row.Kind() != reflect.Struct || reflect.PointerTo(row).Implements(reflect.TypeFor[json.Marshaler]()) {
+		return nil
+	}
+	for _, field := range reflect.VisibleFields(row) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" {
+			name = field.Name
+		}
+		if field.IsExported() && name != "-" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// tabulate sets the person's view and the model's output from the declared columns.
+func (c *Call) tabulate(ctx context.Context, r *Result) error {
+	table, all := c.entry.table, reflect.ValueOf(r.value)
+	rows, shown, modelEnd := []byte{'['}, 0, 1
+	for ; shown < min(all.Len(), rowsForPerson) && len(rows) < maxTableBytes; shown++ {
+		row, err := json.Marshal(all.Index(shown).Addr().Interface())
+		if err != nil {
+			return err
+		}
+		if shown > 0 {
+			rows = append(rows, ',')
+		}
+		if rows = table.appendRow(rows, row); shown < rowsForModel {
+			modelEnd = len(rows)
+		}
+	}
+	r.SetOutput(fmt.Appendf(nil, `{"count":%d,"rows":%s]}`, all.Len(), rows[:modelEnd]))
+
+	words := c.set.Sentences(ctx)
+	r.View = &stream.View{
+		Action: c.Name, At: time.Now().UTC().Truncate(time.Millisecond),
+		Table: stream.Table{
+			Columns: slices.Clone(table.Columns), Rows: append(rows, ']'), Truncated: shown < all.Len(),
+			Chart: table.Chart, Caption: words.Own(table.Caption),
+		},
+		Labels: stream.ViewLabels{Refresh: words.Say("table.refresh"), Download: words.Say("table.download"), Empty: words.Say("table.empty")},
+	}
+	for i, column := range table.Columns {
+		if r.View.Table.Columns[i].Label = words.Own(column.Label); column.Label == "" {
+			r.View.Table.Columns[i].Label = column.Key
+		}
+	}
+	if r.View.Table.Truncated {
+		r.View.Labels.Truncated = words.Say("table.truncated", "shown", strconv.Itoa(shown), "count", strconv.Itoa(all.Len()))
+	}
+	return nil
+}
+
+// appendRow appends the declared cells of row. A cell that is an object or a
+// list would carry undeclared fields, so it is null.
+func (t *Table) appendRow(dst, row []byte) []byte {
+	dst = append(dst, '{')
+	start := len(dst)
+	gjson.ParseBytes(row).ForEach(func(key, cell gjson.Result) bool {
+		if key.Type != gjson.String || t.column(key.Str) == nil {
+			return true
+		}
+		if len(dst) > start {
+			dst = append(dst, ',')
+		}
+		if cell.Type == gjson.JSON {
+			cell.Raw = "null"
+		}
+		dst = append(append(append(dst, key.Raw...), ':'), cell.Raw...)
+		return true
+	})
+	return append(dst, '}')
+}

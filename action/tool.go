@@ -1,0 +1,80 @@
+package action
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/pageact/pageact/schema"
+	"github.com/pageact/pageact/stream"
+)
+
+// A Tool is an action written by hand: it has a raw schema, and says how it
+// went with [Report]. One that reports nothing ends as [Ended]. Its other
+// fields are those of an [Action], but without Labels it shows no row.
+type Tool struct {
+	Name        string
+	Description string
+	Effect      Effect
+	// Schema is a JSON Schema whose root is an object. Empty means no input.
+	Schema string
+
+	Allow     func(context.Context) bool
+	Available func(context.Context) error
+	Authorize func(context.Context, json.RawMessage) error
+	Confirm   func(context.Context, json.RawMessage) (Card, error)
+	Run       func(context.Context, json.RawMessage) (any, error)
+
+	Labels Labels
+	Pages  []string
+	Except Surface
+}
+
+func (t *Tool) declare() *entry {
+	if t == nil {
+		return nil
+	}
+	e := erase(Action[json.RawMessage, any]{
+		Name: t.Name, Description: t.Description, Effect: t.Effect, Labels: t.Labels, Pages: t.Pages, Except: t.Except,
+		Allow: t.Allow, Available: t.Available, Authorize: t.Authorize, Confirm: t.Confirm, Run: t.Run,
+	})
+	e.source, e.reports = t, true
+	if t.Schema == "" {
+		e.Schema, e.schemaErr = schema.For[None](nil)
+	} else {
+		e.Schema, e.schemaErr = schema.Parse([]byte(t.Schema))
+	}
+	return e
+}
+
+// Report says, from a [Tool]'s Run, that it went as status ([Done], [Refused]
+// or [Failed]), and which regions it made stale. The worst report wins. An
+// action that Run calls reports by itself. Outside a Run it does nothing.
+func Report(ctx context.Context, status Status, touches ...string) {
+	if c := frameOf(ctx).running; c != nil {
+		c.reported.add(status, status != Refused && c.Effect != Read, touches)
+	}
+}
+
+var bestToWorst = []Status{Done, Refused, Failed}
+
+func (r *report) add(status Status, wrote bool, touches []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if slices.Index(bestToWorst, status) > slices.Index(bestToWorst, r.status) {
+		r.status = status
+	}
+	if status != stream.Refused {
+		r.wrote = r.wrote || wrote
+		r.touches = union(r.touches, touches)
+	}
+}
+
+func union(a, b []string) []string {
+	for _, name := range b {
+		if !slices.Contains(a, name) {
+			a = append(slices.Clip(a), name)
+		}
+	}
+	return a
+}

@@ -1,0 +1,34 @@
+// Package clip bounds and flattens text that came from a person, a model or a record.
+package clip
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Runes returns s, or if it is longer than limit characters, its start and "…".
+func Runes(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	count, cut := 0, 0
+	for i := range s {
+		if count++; count == limit {
+			cut = i
+		} else if count > limit {
+			return s[:cut] + "…"
+		}
+	}
+	return s
+}
+
+// Line returns s as valid UTF-8, with a space for each character that would
+// break a line or reorder the text around it.
+func Line(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			return ' '
+		}
+		return r
+	}, s)
+}
