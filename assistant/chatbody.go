@@ -1,0 +1,117 @@
+package assistant
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pageact/pageact/approval"
+	"github.com/pageact/pageact/internal/turn"
+)
+
+const (
+	// maxPage bounds what a page says of itself, and maxAnswer one form's values.
+	maxPage   = 1 << 20
+	maxAnswer = 256 << 10
+)
+
+// A chatBody is the little that is read of what useChat posts: the newest
+// message, or the answers. The history that comes with them is never trusted.
+type chatBody struct {
+	message turn.Message
+	// answers is nil unless the body has some.
+	answers *turn.Answers
+	tenant  *string
+}
+
+// parseChat reads well-formed JSON. Its strings are copies, so that the body
+// is not kept for as long as they are.
+func parseChat(data []byte) (body chatBody, err error) {
+	var messages, page gjson.Result
+	var named string
+	gjson.ParseBytes(data).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "messages":
+			messages = value
+		case "messageId":
+			named = value.Str
+		case "trigger":
+			body.message.Regenerate = value.Str == "regenerate-message"
+		case "page":
+			page = value
+		case "thread", "tenant":
+			if value.Type != gjson.String && value.Type != gjson.Null {
+				err = badField(key.Str)
+			} else if key.Str == "thread" {
+				body.message.Thread = owned(value.Str)
+			} else if value.Type == gjson.String {
+				body.tenant = new(value.Str)
+			}
+		}
+		return err == nil
+	})
+	if err != nil || !messages.IsArray() {
+		return body, err
+	}
+
+	var chosen gjson.Result
+	messages.ForEach(func(_, message gjson.Result) bool {
+		chosen = message
+		return named == "" || body.message.Regenerate || message.Get("id").Str != named
+	})
+	switch chosen.Get("role").Str {
+	case "assistant":
+		body.answers, err = parseAnswers(chosen.Get("parts"), body.message.Thread)
+	case "user":
+		body.message.ID, body.message.Text = owned(chosen.Get("id").Str), textOf(chosen.Get("parts"))
+		if len(page.Raw) > maxPage {
+			err = errTooLarge
+		} else if page.Exists() {
+			err = unmarshal([]byte(page.Raw), &body.message.Page, "page")
+		}
+	}
+	return body, err
+}
+
+func textOf(parts gjson.Result) string {
+	var texts []string
+	if parts.IsArray() {
+		parts.ForEach(func(_, part gjson.Result) bool {
+			if text := part.Get("text"); text.Type == gjson.String && part.Get("type").Str == "text" {
+				texts = append(texts, text.Str)
+			}
+			return true
+		})
+	}
+	return owned(strings.Join(texts, "\n"))
+}
+
+func parseAnswers(parts gjson.Result, thread string) (_ *turn.Answers, err error) {
+	answers := &turn.Answers{Thread: thread, Person: map[string]approval.Answer{}, Page: map[string]string{}}
+	parts.ForEach(func(_, part gjson.Result) bool {
+		switch state := part.Get("state").Str; state {
+		case "approval-responded":
+			said := part.Get("approval")
+			id, approved, reason := said.Get("id").Str, said.Get("approved"), said.Get("reason").Str
+			if len(reason) > maxAnswer {
+				err = errTooLarge
+			} else if earlier, twice := answers.Person[id]; approved.IsBool() && (!twice || earlier.Approved) { // of two answers, a decline wins
+				answers.Person[id] = approval.Answer{Approved: approved.Bool(), Reason: owned(reason)}
+			}
+		case "output-available", "output-error":
+			if output := part.Get("output").Raw; !part.Get("providerExecuted").Bool() {
+				if output == "" && state == "output-available" {
+					output = "null"
+				}
+				answers.Page[part.Get("toolCallId").Str] = output
+			}
+		}
+		return err == nil
+	})
+	if len(answers.Person)+len(answers.Page) == 0 {
+		return nil, err
+	}
+	return answers, err
+}
+
+func owned(s string) string { return strings.Clone(strings.ToValidUTF8(s, "\uFFFD")) }

@@ -1,0 +1,183 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/pageact/pageact/action"
+	"github.com/pageact/pageact/approval"
+	"github.com/pageact/pageact/conversation"
+	"github.com/pageact/pageact/model"
+	"github.com/pageact/pageact/stream"
+)
+
+// Config is what an assistant is made of. Model, Store and Identify are
+// required, and have no default.
+type Config struct {
+	Model model.Model
+	// Instructions are the model's system prompt.
+	Instructions string
+	Actions      []action.Declaration
+	Regions      []action.Region
+	Pages        []action.Page
+	// Store is a sqlstore.Store, or [InMemory] in tests.
+	Store Store
+	// Identify says who sent a request. A caller with no User gets 401. An
+	// [action.Refuse] gets 403 and its sentence; any other error is logged and
+	// gets 500.
+	Identify func(*http.Request) (action.Caller, error)
+
+	// Path is where the browser finds the assistant. The default is
+	// "/assistant". It may have wildcards, as in "/teams/{team}/assistant",
+	// which Identify reads with [http.Request.PathValue].
+	Path string
+	// Name keeps this assistant's conversations apart from those of others in
+	// the same store. The default is "assistant".
+	Name string
+	// TrustedOrigins may post from another origin, as "https://app.example.com".
+	TrustedOrigins []string
+
+	// Fallback takes a turn whose first request to Model fails before anything
+	// was shown or run.
+	Fallback model.Model
+	// InstructionsFor adds to Instructions for the caller, once a turn.
+	InstructionsFor func(context.Context) (string, error)
+	// Files gives the images and PDFs that the app's own upload path holds for
+	// the caller's message. Give the same files if asked again for one id.
+	Files func(ctx context.Context, messageID string) ([]File, error)
+	// PageActions names the actions, declared by page script, that the model may
+	// call. The default is none.
+	PageActions []string
+	// Feed lets open pages learn of writes made elsewhere, by polling.
+	Feed bool
+	// Inspector lets each caller read their own latest steps, with the
+	// instructions, arguments and results in them. It is for development.
+	Inspector bool
+
+	// BeforeTurn can refuse a turn before anything is stored or spent. An
+	// [action.Refuse] gets 403 and its sentence. Answers to cards are not asked.
+	BeforeTurn func(context.Context) error
+	// AfterTurn is called when a turn ends or pauses, also if it failed or its
+	// tab was closed. The parts that it returns end the stream, and are not stored.
+	AfterTurn func(context.Context, Summary) []stream.Data
+	// Trace starts a span for a turn, a step or a call. It returns the span's
+	// context, and a function that is given the span again when it ends.
+	Trace func(context.Context, Span) (context.Context, func(Span))
+
+	// MapError, Audit, Translate and Logger are as in [action.Config].
+	MapError  func(error) error
+	Audit     func(context.Context, action.Event)
+	Translate func(locale, key string) string
+	Logger    *slog.Logger
+
+	Limits Limits
+}
+
+// Types of package conversation that hooks use.
+type (
+	// A File is an image or a PDF.
+	File = conversation.File
+	// A Summary is how a turn ended or paused, and what it cost.
+	Summary = conversation.Summary
+	// A Span describes a turn, a step or a call to a tracer.
+	Span = conversation.Span
+	// A Person selects someone's data.
+	Person = conversation.Person
+)
+
+// Limits bound what one person can cost. Zero means the default.
+type Limits struct {
+	// MessageLength is in characters. The default is 4,000.
+	MessageLength int
+	// TurnsPerMinute is for one person on one replica. The default is 20.
+	TurnsPerMinute int
+	// Steps is the model's requests in a turn, of which the last may only give
+	// words. The default is 16.
+	Steps int
+	// HistoryTokens is about how much of a thread the model is sent, in whole
+	// turns. The default is 100,000.
+	HistoryTokens int
+	// OutputTokens bounds one step, reasoning included. The default is 8,192.
+	OutputTokens int
+	// TurnTokens is the input and output after which the model is asked to
+	// finish in words. The default is 500,000.
+	TurnTokens int
+	// FileBytes bounds the files of one message. The default is 10 MiB.
+	FileBytes int
+	// Turn is how long a turn may run between pauses. The default is 10 minutes.
+	Turn time.Duration
+	// Lease is how long a thread stays locked after its process dies. The
+	// default is 15 seconds.
+	Lease time.Duration
+	// Answer is how long a card or form waits. The default is 30 minutes.
+	Answer time.Duration
+}
+
+const (
+	maxBody        = 8 << 20
+	maxMessageID   = 128
+	callsPerStep   = 32
+	waitingPerStep = 8
+)
+
+func (l Limits) withDefaults() (Limits, error) {
+	l = Limits{
+		MessageLength: cmp.Or(l.MessageLength, 4000), TurnsPerMinute: cmp.Or(l.TurnsPerMinute, 20), Steps: cmp.Or(l.Steps, 16),
+		HistoryTokens: cmp.Or(l.HistoryTokens, 100_000), OutputTokens: cmp.Or(l.OutputTokens, 8192),
+		TurnTokens: cmp.Or(l.TurnTokens, 500_000), FileBytes: cmp.Or(l.FileBytes, 10<<20),
+		Turn: cmp.Or(l.Turn, 10*time.Minute), Lease: cmp.Or(l.Lease, 15*time.Second), Answer: cmp.Or(l.Answer, approval.DefaultTTL),
+	}
+	if min(l.MessageLength, l.TurnsPerMinute, l.Steps, l.HistoryTokens, l.OutputTokens, l.TurnTokens, l.FileBytes) < 0 {
+		return l, errors.New("config: Limits: a limit is negative: use zero for its default, or a large number to lift it")
+	}
+	if min(l.Turn, l.Lease, l.Answer) < time.Millisecond {
+		return l, errors.New("config: Limits: a time is under a millisecond: give it a unit, as in 30*time.Second")
+	}
+	return l, nil
+}
+
+func (c *Config) check() (errs []error) {
+	if c.Model == nil {
+		errs = append(errs, errors.New("config: Model: set one, such as openai.Responses or anthropic.Messages"))
+	}
+	if c.Store == nil {
+		errs = append(errs, errors.New("config: Store: set sqlstore.Open's, or assistant.InMemory() in tests"))
+	}
+	if c.Identify == nil {
+		errs = append(errs, errors.New("config: Identify: set a function that returns action.Session(userID) for a signed-in request"))
+	}
+	for i, m := range []model.Model{c.Model, c.Fallback} {
+		if checked, ok := m.(interface{ Check() error }); ok {
+			if err := checked.Check(); err != nil {
+				errs = append(errs, fmt.Errorf("config: %s: %w", []string{"Model", "Fallback"}[i], err))
+			}
+		}
+	}
+	return errs
+}
+
+// A Store holds all that an assistant keeps.
+type Store interface {
+	conversation.Store
+	approval.Store
+	action.Feed
+}
+
+// InMemory returns a store that lives in one process and is lost with it. It
+// grows until [Assistant.Prune] is called.
+func InMemory() Store {
+	type (
+		threads = conversation.Store
+		calls   = approval.Store
+	)
+	return struct {
+		threads
+		calls
+		action.Feed
+	}{conversation.InMemory(), approval.InMemory(), action.InMemoryFeed()}
+}

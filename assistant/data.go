@@ -1,0 +1,105 @@
+package assistant
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/pageact/pageact/conversation"
+)
+
+var (
+	errNoCaller = errors.New("assistant: the context has no caller: use action.WithCaller")
+	errNoUser   = errors.New("assistant: the Person has no User")
+)
+
+// Erase removes all that the store holds of p, with every assistant that shares
+// it: threads, waiting calls, receipts and counters. A running turn of theirs
+// stores nothing more. After an error, call it again.
+func (a *Assistant) Erase(ctx context.Context, p Person) error {
+	if p.User == "" {
+		return errNoUser
+	}
+	store := a.config.Store
+	defer a.inspector.forget(p.Owns)
+	return errors.Join(store.EraseThreads(ctx, p), store.EraseCalls(ctx, p), store.EraseCounters(ctx, p))
+}
+
+// Prune removes the threads, of every assistant that shares the store, in which
+// no turn has begun for longer than age, and counts them.
+func (a *Assistant) Prune(ctx context.Context, age time.Duration) (int, error) {
+	if age < time.Minute {
+		return 0, fmt.Errorf("assistant: Prune: an age of %v would remove every thread: give it a unit, as in 90*24*time.Hour", age)
+	}
+	return a.config.Store.PruneThreads(ctx, time.Now().Add(-age))
+}
+
+// Export writes what the store holds of p, with every assistant that shares it,
+// as JSON Lines: an object for each thread, with its messages, calls, results
+// and files, then one for each form's call that waits. It leaves out the app's
+// instructions, the providers' reasoning, and the ids that would answer a card.
+func (a *Assistant) Export(ctx context.Context, p Person, w io.Writer) error {
+	if p.User == "" {
+		return errNoUser
+	}
+	out := json.NewEncoder(w)
+	owners, err := a.config.Store.Owners(ctx, p)
+	if err != nil {
+		return err
+	}
+	for _, owner := range owners {
+		if err := a.exportThreads(ctx, owner, out); err != nil {
+			return err
+		}
+	}
+	waits, err := a.config.Store.Calls(ctx, p)
+	for _, wait := range waits {
+		wait.ID = ""
+		err = errors.Join(err, out.Encode(map[string]any{"waiting": wait}))
+	}
+	return err
+}
+
+func (a *Assistant) exportThreads(ctx context.Context, owner conversation.Owner, out *json.Encoder) error {
+	// Listing first keeps a thread that is used meanwhile from being passed over.
+	const all = 1 << 30
+	threads, err := a.config.Store.Threads(ctx, owner, conversation.Thread{}, all)
+	if err != nil {
+		return err
+	}
+	for _, thread := range threads {
+		snapshot, err := a.config.Store.Load(ctx, owner, conversation.Query{Thread: thread.ID, Limit: all})
+		if errors.Is(err, conversation.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		messages := make([]*conversation.Message, len(snapshot.Messages))
+		for i, m := range snapshot.Messages {
+			messages[i] = exported(m)
+		}
+		err = out.Encode(map[string]any{
+			"assistant": owner.Assistant, "tenant": owner.Tenant, "thread": thread.ID,
+			"title": thread.Title, "updated": thread.Updated.UTC(), "messages": messages,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func exported(m *conversation.Message) *conversation.Message {
+	m = m.Clone()
+	m.Native, m.Setup = nil, nil
+	for i, call := range m.Calls {
+		if call.Wait != nil {
+			m.Calls[i].Wait = new(*call.Wait)
+			m.Calls[i].Wait.ID = ""
+		}
+	}
+	return m
+}

@@ -1,0 +1,180 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/pageact/pageact/action"
+	"github.com/pageact/pageact/internal/guard"
+	"github.com/pageact/pageact/internal/zone"
+)
+
+// A request is one that has a route and a caller.
+type request struct {
+	w http.ResponseWriter
+	r *http.Request
+	// ctx has the caller.
+	ctx context.Context
+	// param is the route's one wildcard.
+	param string
+	query url.Values
+}
+
+// A handler answers a request, or returns why it has written nothing.
+type handler func(*Assistant, *request) error
+
+// routes finds handlers with chi, but keeps chi's context out of the request,
+// where it would hide the host's own from the app's callbacks.
+type routes struct {
+	mux      *chi.Mux
+	handlers map[[2]string]handler
+	lookups  sync.Pool
+}
+
+func newRoutes() *routes {
+	rs := &routes{mux: chi.NewMux(), handlers: map[[2]string]handler{
+		{http.MethodPost, "/"}:               (*Assistant).chat,
+		{http.MethodGet, "/transcript"}:      (*Assistant).transcript,
+		{http.MethodGet, "/{chat}/stream"}:   (*Assistant).resume,
+		{http.MethodPost, "/stop"}:           (*Assistant).stop,
+		{http.MethodGet, "/threads"}:         (*Assistant).listThreads,
+		{http.MethodPost, "/threads"}:        (*Assistant).startThread,
+		{http.MethodPatch, "/threads/{id}"}:  (*Assistant).changeThread,
+		{http.MethodDelete, "/threads/{id}"}: (*Assistant).deleteThread,
+		{http.MethodGet, "/actions"}:         (*Assistant).listActions,
+		{http.MethodPost, "/actions/{name}"}: (*Assistant).callAction,
+		{http.MethodPost, "/approvals/{id}"}: (*Assistant).answerCard,
+		{http.MethodPost, "/changes"}:        (*Assistant).changes,
+		{http.MethodPost, "/views/{ref}"}:    (*Assistant).refreshView,
+		{http.MethodGet, "/activity"}:        (*Assistant).activity,
+	}}
+	rs.lookups.New = func() any { return chi.NewRouteContext() }
+	for route := range rs.handlers {
+		rs.mux.Method(route[0], route[1], http.NotFoundHandler())
+	}
+	return rs
+}
+
+func (rs *routes) find(method, path string) (h handler, param string) {
+	lookup := rs.lookups.Get().(*chi.Context)
+	defer rs.lookups.Put(lookup)
+	lookup.Reset()
+	h = rs.handlers[[2]string{method, rs.mux.Find(lookup, method, path)}]
+	if values := lookup.URLParams.Values; len(values) > 0 {
+		param, _ = url.PathUnescape(values[len(values)-1]) // the server has checked its escapes
+	}
+	return h, param
+}
+
+// ServeHTTP serves the routes under [Config.Path].
+func (a *Assistant) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	req := &request{w: w, r: r, ctx: r.Context()}
+	if err := a.serve(req); err != nil {
+		a.refuse(req, err)
+	}
+}
+
+func (a *Assistant) serve(req *request) error {
+	r := req.r
+	path, mounted := a.cutPath(r)
+	if !mounted {
+		a.actions.Logger().ErrorContext(req.ctx, "pageact: the assistant is mounted at another path than Config.Path: set it", "path", r.URL.Path)
+		return errNotFound
+	}
+	if name, ok := strings.CutPrefix(path, "/assets/"); ok && (r.Method == http.MethodGet || r.Method == http.MethodHead) && name != "stream" {
+		return a.serveAsset(req, name)
+	}
+	handle, param := a.routes.find(r.Method, path)
+	if handle == nil {
+		return a.noRoute(req, path)
+	}
+	caller, err := a.identify(r)
+	if err != nil {
+		return err
+	}
+	if caller.TimeZone == nil {
+		caller.TimeZone = zone.Load(r.Header.Get("Pageact-Time-Zone"))
+	}
+	if req.ctx, req.param = action.WithCaller(req.ctx, caller), param; r.URL.RawQuery != "" {
+		req.query = r.URL.Query()
+	}
+	switch {
+	case a.origins.Check(r) != nil:
+		return errCrossSite
+	case caller.User == "":
+		return errSignedOut
+	case req.query.Has("tenant") && req.query.Get("tenant") != caller.Tenant:
+		return errOtherTenant
+	}
+	return handle(a, req)
+}
+
+// cutPath returns the path under the mount point. The host may have stripped
+// any number of Config.Path's segments, as [http.StripPrefix] does.
+func (a *Assistant) cutPath(r *http.Request) (path string, ok bool) {
+	full := r.URL.EscapedPath()
+	if !strings.HasPrefix(full, "/") {
+		full = "/" + full
+	}
+	for stripped := range len(a.path) + 1 {
+		values, rest, ok := a.path[stripped:].Cut(full)
+		if !ok || stripped > 0 && !a.isRoute(rest) {
+			continue
+		}
+		for name, value := range values {
+			r.SetPathValue(name, value)
+		}
+		return cmp.Or(rest, "/"), true
+	}
+	return "", false
+}
+
+func (a *Assistant) isRoute(path string) bool {
+	return strings.HasPrefix(path, "/assets/") || len(a.methods(cmp.Or(path, "/"))) > 0
+}
+
+func (a *Assistant) methods(path string) (allowed []string) {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete} {
+		if handle, _ := a.routes.find(method, path); handle != nil {
+			allowed = append(allowed, method)
+		}
+	}
+	return allowed
+}
+
+func (a *Assistant) noRoute(req *request, path string) error {
+	allowed := a.methods(path)
+	if allowed == nil {
+		return errNotFound
+	}
+	req.w.Header().Set("Allow", strings.Join(allowed, ", "))
+	return &refusal{status: http.StatusMethodNotAllowed, key: "http.method"}
+}
+
+func (a *Assistant) identify(r *http.Request) (action.Caller, error) {
+	return guard.Get(func() (action.Caller, error) { return a.config.Identify(r) })
+}
+
+// Middleware gives the app's own handlers the caller, for forms, for
+// [action.Action.Call] and for [action.Set.Touch]. A request with no caller
+// passes through as it is. Where Identify reads a path value, put it on routes
+// that have that value.
+func (a *Assistant) Middleware(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		caller, err := a.identify(r)
+		if _, refused := errors.AsType[*action.Error](err); err != nil && !refused {
+			a.actions.Logger().ErrorContext(r.Context(), "pageact: Identify failed", "error", err)
+		}
+		if err == nil && caller.User != "" {
+			r = r.WithContext(action.WithCaller(r.Context(), caller))
+		}
+		next.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,46 @@
+package conversation
+
+import "github.com/pageact/pageact/stream"
+
+// A Summary is how a turn ended or paused.
+type Summary struct {
+	Thread  string
+	ReplyID string
+	Outcome Outcome
+	// Text is the words of the whole reply, with a blank line between steps.
+	Text string
+	// Waiting holds the cards and forms that a Paused turn waits on.
+	Waiting []*Wait
+
+	// Usage, Steps and Model cover the model's requests since the turn started
+	// or was last answered, so that summing summaries counts each once.
+	Usage Usage
+	Steps int
+	Model string
+	// Err is why the turn Failed. It is for logs, not for the person.
+	Err error
+}
+
+// A SpanKind is which part of the work a [Span] covers.
+type SpanKind string
+
+// A turn's span holds those of its steps and calls.
+const (
+	TurnSpan SpanKind = "turn"
+	StepSpan SpanKind = "step" // one request to the model
+	CallSpan SpanKind = "call"
+)
+
+// A Span describes a piece of work to a tracer. It holds no words and no
+// arguments. Kind, Thread and a call's Name are set from its start.
+type Span struct {
+	Kind   SpanKind
+	Thread string
+	// Name is the action of a call, or the model of a step or turn.
+	Name string
+	// Outcome is set for a turn, and Status for a call.
+	Outcome Outcome
+	Status  stream.Status
+	Usage   Usage
+	Err     error
+}

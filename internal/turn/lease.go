@@ -1,0 +1,107 @@
+package turn
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/pageact/pageact/conversation"
+	"github.com/pageact/pageact/internal/guard"
+)
+
+var errDeadline = errors.New("the turn passed its time limit")
+
+func (t *Turn) keepEvery() time.Duration { return min(time.Second, t.engine.Limits.Lease/4) }
+
+// keep runs about once a second. It renews the lease, saves the words so far
+// and reads the Stop flag, which is all that another replica needs.
+func (t *Turn) keep() {
+	if late := time.Since(t.deadline); late > grace {
+		t.end(conversation.Failed, errDeadline)
+		return
+	} else if late >= 0 {
+		t.abort(errDeadline)
+	}
+	_ = t.save(t.saveOnce) // the next round tries again
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.ended {
+		t.keeper.Reset(t.keepEvery())
+	}
+}
+
+// takeChange returns copies of the messages that the store lacks. The turn's
+// mutex is held.
+func (t *Turn) takeChange() conversation.Change {
+	var change conversation.Change
+	if t.unsaved == 0 {
+		return change
+	}
+	change.Horizon = t.messages[0].Seq
+	for _, m := range t.messages[t.unsaved-t.messages[0].Seq:] {
+		change.Messages = append(change.Messages, m.Clone())
+	}
+	if len(t.text) > 0 {
+		lastOf(change.Messages).Text = string(t.text)
+	}
+	t.unsaved = 0
+	return change
+}
+
+// save stores what is unsaved through write, and acts on what the store says.
+func (t *Turn) save(write func(conversation.Change) (stop bool, err error)) error {
+	t.saving.Lock()
+	defer t.saving.Unlock()
+	t.mu.Lock()
+	if t.ended {
+		t.mu.Unlock()
+		return conversation.ErrLeaseLost
+	}
+	change := t.takeChange()
+	t.mu.Unlock()
+
+	stop, err := write(change)
+	switch {
+	case errors.Is(err, conversation.ErrLeaseLost):
+		t.halt(err)
+	case stop:
+		t.Stop()
+	}
+	if err != nil && len(change.Messages) > 0 {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.unsaved = change.Messages[0].Seq
+	}
+	return err
+}
+
+// commit saves, and halts the turn if it cannot: nothing may run unrecorded.
+func (t *Turn) commit() {
+	if err := t.save(t.persist); err != nil {
+		t.halt(err)
+	}
+}
+
+func (t *Turn) saveOnce(change conversation.Change) (stop bool, err error) {
+	ctx, cancel := context.WithTimeout(t.ctx, t.lease.TTL)
+	defer cancel()
+	return guard.Get(func() (bool, error) { return t.engine.Store.Save(ctx, t.lease, change) })
+}
+
+// persist tries for the length of a lease, which rides out a database's restart.
+func (t *Turn) persist(change conversation.Change) (stop bool, err error) {
+	if stop, err = t.saveOnce(change); err == nil || errors.Is(err, conversation.ErrLeaseLost) {
+		return stop, err
+	}
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = 20*time.Millisecond, time.Second
+	return backoff.Retry(t.ctx, func() (bool, error) {
+		stop, err := t.saveOnce(change)
+		if errors.Is(err, conversation.ErrLeaseLost) {
+			err = backoff.Permanent(err)
+		}
+		return stop, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(t.lease.TTL))
+}
