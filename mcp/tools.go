@@ -1,0 +1,84 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pageact/pageact/action"
+)
+
+// tools answers tools/list and tools/call. The SDK's own registry is the same
+// for every caller, so it stays empty, and one server serves all requests.
+type tools struct {
+	set    *action.Set
+	byName map[string]*sdk.Tool
+}
+
+func newServer(set *action.Set, config Config) *sdk.Server {
+	t := &tools{set: set, byName: map[string]*sdk.Tool{}}
+	for _, info := range set.Exposed(action.MCP) {
+		t.byName[info.Name] = &sdk.Tool{
+			Name:        info.Name,
+			Description: info.Description,
+			InputSchema: json.RawMessage(info.Schema.JSON()),
+			// What destroys or reaches outside is gated, and so is not here.
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: info.Effect == action.Read, DestructiveHint: new(false), OpenWorldHint: new(false)},
+		}
+	}
+	server := sdk.NewServer(
+		&sdk.Implementation{Name: cmp.Or(config.Name, "pageact"), Version: cmp.Or(config.Version, "1")},
+		&sdk.ServerOptions{Instructions: config.Instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}},
+	)
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			switch req := req.(type) {
+			case *sdk.ListToolsRequest:
+				return t.list(ctx), nil
+			case *sdk.CallToolRequest:
+				return t.call(ctx, req), nil
+			}
+			return next(ctx, method, req)
+		}
+	})
+	return server
+}
+
+func (t *tools) list(ctx context.Context) *sdk.ListToolsResult {
+	offered, _ := t.set.Offer(ctx, action.MCP)
+	list := &sdk.ListToolsResult{Tools: make([]*sdk.Tool, len(offered)), Cacheable: sdk.Cacheable{CacheScope: "private"}}
+	for i, info := range offered {
+		list.Tools[i] = t.byName[info.Name]
+	}
+	return list
+}
+
+func (t *tools) call(ctx context.Context, req *sdk.CallToolRequest) *sdk.CallToolResult {
+	call := t.set.Prepare(ctx, action.Request{Name: req.Params.Name, Surface: action.MCP, Arguments: req.Params.Arguments})
+	if token := req.Params.GetProgressToken(); token != nil {
+		call.OnProgress = notifier(ctx, req.Session, token)
+	}
+	result := call.Run(ctx)
+	text := result.JSON()
+	return &sdk.CallToolResult{
+		Content:           []sdk.Content{&sdk.TextContent{Text: text}},
+		StructuredContent: json.RawMessage(text),
+		IsError:           result.Status != action.Done,
+	}
+}
+
+// notifier numbers the notes, since MCP's progress must rise with each one.
+func notifier(ctx context.Context, session *sdk.ServerSession, token any) func(note string) {
+	var mu sync.Mutex
+	var sent float64
+	return func(note string) {
+		mu.Lock()
+		defer mu.Unlock()
+		sent++
+		// A write goes on when its client has gone.
+		_ = session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: note})
+	}
+}
