@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+
+	"github.com/pageact/pageact/action"
+	"github.com/pageact/pageact/examples/internal/demo"
+)
+
+const schema = `
+CREATE TABLE IF NOT EXISTS people (id TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS tasks (id AUTO_ID, person TEXT NOT NULL, text TEXT NOT NULL, done BOOLEAN NOT NULL DEFAULT FALSE);
+CREATE INDEX IF NOT EXISTS tasks_by_person ON tasks (person, id);`
+
+const maxTasks = 8
+
+// The person and the model may read these. Any other error is only logged.
+var (
+	errFull   = action.Refuse("The list is full. Delete a task to make room.")
+	errNoTask = action.Refuse("There is no such task in your list.")
+	errNUL    = action.Invalid("text", "A task cannot hold a NUL character.") // PostgreSQL cannot store one
+)
+
+// A Task is one thing to do.
+type Task struct {
+	ID   int64  `json:"id"`
+	Text string `json:"text"`
+	Done bool   `json:"done"`
+}
+
+// Tasks is the app's data layer. Every method works on the caller's own list.
+type Tasks struct{ db *demo.DB }
+
+func person(ctx context.Context) string { return action.CallerOf(ctx).User }
+
+// Welcome gives a new person their first tasks, once.
+func (t Tasks) Welcome(ctx context.Context, user string) error {
+	var known bool
+	if err := t.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM people WHERE id = $1)`, user).Scan(&known); err != nil || known {
+		return err
+	}
+	return t.db.Tx(ctx, func(tx *sql.Tx) error {
+		err := tx.QueryRowContext(ctx, `INSERT INTO people VALUES ($1) ON CONFLICT DO NOTHING RETURNING id`, user).Scan(&user)
+		if errors.Is(err, sql.ErrNoRows) { // another request came first
+			return nil
+		} else if err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `INSERT INTO tasks (person, text)
+			VALUES ($1, 'Water the plants'), ($1, 'Book the dentist'), ($1, 'Renew the passport')`, user)
+		return err
+	})
+}
+
+// List returns the tasks, newest first.
+func (t Tasks) List(ctx context.Context) ([]Task, error) {
+	rows, err := t.db.QueryContext(ctx, `SELECT id, text, done FROM tasks WHERE person = $1 ORDER BY id DESC`, person(ctx))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	list := []Task{}
+	for rows.Next() {
+		var task Task
+		if err := rows.Scan(&task.ID, &task.Text, &task.Done); err != nil {
+			return nil, err
+		}
+		list = append(list, task)
+	}
+	return list, rows.Err()
+}
+
+// Find returns one task, if it is in the list.
+func (t Tasks) Find(ctx context.Context, id int64) (task Task, found bool, err error) {
+	task, err = scan(t.db.QueryRowContext(ctx, `SELECT id, text, done FROM tasks WHERE person = $1 AND id = $2`, person(ctx), id), errNoTask)
+	if errors.Is(err, errNoTask) {
+		return Task{}, false, nil
+	}
+	return task, err == nil, err
+}
+
+// Owns refuses a task that is not in the list.
+func (t Tasks) Owns(ctx context.Context, in TaskID) error {
+	if _, found, err := t.Find(ctx, in.ID); found || err != nil {
+		return err
+	}
+	return errNoTask
+}
+
+// HasRoom refuses while the list is full.
+func (t Tasks) HasRoom(ctx context.Context) error {
+	if list, err := t.List(ctx); err != nil || len(list) < maxTasks {
+		return err
+	}
+	return errFull
+}
+
+// Add adds a task. It counts them again under a lock on the person's row,
+// since another process may have taken the last place after HasRoom.
+func (t Tasks) Add(ctx context.Context, in NewTask) (task Task, err error) {
+	if strings.ContainsRune(in.Text, 0) {
+		return Task{}, errNUL
+	}
+	err = t.db.Tx(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `UPDATE people SET id = id WHERE id = $1`, person(ctx)); err != nil {
+			return err
+		}
+		task, err = scan(tx.QueryRowContext(ctx, `INSERT INTO tasks (person, text) SELECT $1, $2
+			WHERE (SELECT COUNT(*) FROM tasks WHERE person = $1) < $3 RETURNING id, text, done`, person(ctx), in.Text, maxTasks), errFull)
+		return err
+	})
+	return task, err
+}
+
+// Complete marks a task as done.
+func (t Tasks) Complete(ctx context.Context, in TaskID) (Task, error) {
+	return t.change(ctx, `UPDATE tasks SET done = TRUE`, in.ID)
+}
+
+// Rename changes a task's text.
+func (t Tasks) Rename(ctx context.Context, in NewText) (Task, error) {
+	if strings.ContainsRune(in.Text, 0) {
+		return Task{}, errNUL
+	}
+	return t.change(ctx, `UPDATE tasks SET text = $3`, in.ID, in.Text)
+}
+
+// Delete removes a task.
+func (t Tasks) Delete(ctx context.Context, in TaskID) error {
+	_, err := t.change(ctx, `DELETE FROM tasks`, in.ID)
+	return err
+}
+
+func (t Tasks) change(ctx context.Context, statement string, id int64, values ...any) (Task, error) {
+	statement += ` WHERE person = $1 AND id = $2 RETURNING id, text, done`
+	return scan(t.db.QueryRowContext(ctx, statement, append([]any{person(ctx), id}, values...)...), errNoTask)
+}
+
+func scan(row *sql.Row, ifNone error) (task Task, err error) {
+	if err = row.Scan(&task.ID, &task.Text, &task.Done); errors.Is(err, sql.ErrNoRows) {
+		err = ifNone
+	}
+	return task, err
+}
