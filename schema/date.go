@@ -18,7 +18,7 @@ var (
 		"march märz maerz mrz mars marzo مارس", "april avril abril أبريل ابريل إبريل", "may mai mayo مايو",
 		"june juni juin junio يونيو", "july juli juillet julio يوليو", "august août aout agosto أغسطس اغسطس",
 		"september septembre septiembre setiembre سبتمبر", "october oktober octobre octubre أكتوبر اكتوبر",
-		"november novembre noviembre نوفمبر", "december dezember décembre decembre diciembre ديسمبر",
+		"november novembre noviembre نوفمبر", "december dezember décembre decembre diciembre ديسمبر", //nolint:misspell // French, typed without its accent
 	}
 	weekdayNames = []string{
 		"sunday sonntag dimanche domingo الأحد", "monday montag lundi lunes الاثنين", "tuesday dienstag mardi martes الثلاثاء",
