@@ -86,8 +86,8 @@ func (f *Form) field(s schema.Field) *Field {
 	for _, choice := range choices {
 		value := fmt.Sprint(choice.Value)
 		label := cmp.Or(choice.Label, value)
-		if answer, ok := map[string]string{"true": "form.yes", "false": "form.no"}[label]; ok {
-			label = words.Say(answer)
+		if !own && (value == "true" || value == "false") {
+			label = words.Say("schema." + value)
 		} else if !own {
 			label = words.Own(label)
 		}

@@ -148,7 +148,7 @@ func (f *Form) AttrMap() (map[string]any, error) {
 			attributes["toolautosubmit"] = !f.info.Gated
 		}
 	}
-	if f.typed() != nil {
+	if f.typed() != nil && f.outcome.Result.Code != "" {
 		attributes["data-unsaved"] = "typed"
 	}
 	return attributes, nil
