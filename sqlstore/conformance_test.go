@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pageact/pageact/assistant"
 	"github.com/pageact/pageact/assistant/assistanttest"
 	"github.com/pageact/pageact/internal/testdb"
 	"github.com/pageact/pageact/sqlstore"
@@ -29,7 +30,7 @@ func eachBackend(t *testing.T, test func(*testing.T, testdb.Backend)) {
 // conform runs the suite on one database, which is emptied for each case.
 func conform(t *testing.T, db *sql.DB, dialect string) {
 	store := open(t, db, dialect)
-	assistanttest.CheckStore(t, func(t *testing.T) assistanttest.Store {
+	assistanttest.CheckStore(t, func(t *testing.T) assistant.Store {
 		for _, table := range []string{"threads", "messages", "calls", "receipts", "counters"} {
 			_, err := db.Exec("DELETE FROM pageact_" + table)
 			require.NoError(t, err)

@@ -41,7 +41,9 @@ func plainTurn(ctx context.Context, store conversation.Store, owner conversation
 		return err
 	}
 	asked.Seq = len(loaded.Messages) + 1
-	lease, err := store.Begin(ctx, owner, loaded.Thread, time.Minute, conversation.Change{Messages: []*conversation.Message{asked}, Title: asked.Text})
+	lease, err := store.Begin(ctx, owner, loaded.Thread, time.Minute, conversation.Change{
+		Messages: []*conversation.Message{asked}, Title: asked.Text,
+	})
 	if err != nil {
 		return err
 	}

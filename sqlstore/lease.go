@@ -156,7 +156,7 @@ func (s *Store) apply(ctx context.Context, ch *change, admit string, args []any)
 	switch {
 	case len(ch.rows) == 0:
 		run = s.write
-	case s.dialect.name == PostgreSQL && len(ch.rows) <= maxChained && !ch.truncate:
+	case s.dialect.name == PostgreSQL && len(ch.rows) <= maxChained:
 		run, rest = s.write, &change{}
 		admit, args = chain(s.statements[admit].sql, args, ch)
 	}
@@ -184,7 +184,7 @@ func (c session) putMessages(ctx context.Context, ch *change) error {
 	return nil
 }
 
-// chain joins admit and the messages' upsert into one PostgreSQL statement,
+// chain joins admit and putMessages into one PostgreSQL statement,
 // which takes one round trip where a transaction takes four.
 func chain(admit string, args []any, ch *change) (string, []any) {
 	values := make([]string, len(ch.rows))
@@ -193,9 +193,14 @@ func chain(admit string, args []any, ch *change) (string, []any) {
 		values[i] = fmt.Sprintf("($%d::bigint, $%d::bytea, $%d::bytea)", n+1, n+2, n+3)
 		args = slices.Concat(args, row[:])
 	}
-	return "WITH admitted AS (" + admit + "), stored AS (" + intoMessages +
-		"SELECT $1::bytea, m.* FROM admitted, (VALUES " + strings.Join(values, ", ") + ") m" + replacingMessage +
-		") SELECT * FROM admitted", args
+	text := "WITH admitted AS (" + admit + "), stored AS (" + intoMessages +
+		"SELECT $1::bytea, m.* FROM admitted, (VALUES " + strings.Join(values, ", ") + ") m" + replacingMessage + ")"
+	if ch.truncate {
+		// This cannot see rows that the same lease stored while admit waited
+		// for the lock. Those are past last_seq, where no load looks.
+		text += ", dropped AS (DELETE FROM pageact_messages USING admitted WHERE thread = $1 AND seq > $4)"
+	}
+	return text + " SELECT * FROM admitted", args
 }
 
 // A state is what decides whether a thread admits a write. It is zero if the thread is gone.

@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 )
 
-// A Store is a conversation.Store, an approval.Store and an action.Feed. It is
-// safe for concurrent use, also by processes that share a database.
+// A Store is an assistant.Store. It is safe for concurrent use, also by
+// processes that share a database.
 type Store struct {
 	db         *sql.DB
 	dialect    *dialect

@@ -13,7 +13,7 @@ const (
 	// message: no id, the body as the title, and the seq as the last.
 	// $2 is the client key to find, $3 the greatest seq, and $4 the limit.
 	loadHead = `SELECT ` + threadColumns + `,
-		COALESCE((SELECT MAX(seq) FROM pageact_messages WHERE thread = t.id AND client_key = $2), 0)
+		COALESCE((SELECT MAX(seq) FROM pageact_messages WHERE thread = t.id AND client_key = $2 AND seq <= t.last_seq), 0)
 		FROM pageact_threads t WHERE `
 	loadBodies = `
 		UNION ALL SELECT NULL, m.body, 0, 0, 0, 0, 0, m.seq

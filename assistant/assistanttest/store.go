@@ -9,22 +9,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pageact/pageact/action"
-	"github.com/pageact/pageact/approval"
+	"github.com/pageact/pageact/assistant"
 	"github.com/pageact/pageact/conversation"
 )
 
-// A Store is everything that an assistant keeps.
-type Store interface {
-	conversation.Store
-	approval.Store
-	action.Feed
-}
-
-// CheckStore tests a store against the contracts of [conversation.Store],
-// [approval.Store] and [action.Feed]. It calls open once for each subtest,
-// and needs an empty store each time.
-func CheckStore(t *testing.T, open func(t *testing.T) Store) {
+// CheckStore tests a store against each contract of [assistant.Store]. It
+// calls open once for each subtest, and needs an empty store each time.
+func CheckStore(t *testing.T, open func(t *testing.T) assistant.Store) {
 	for _, group := range []struct {
 		name  string
 		cases []storeCase
@@ -51,7 +42,7 @@ type storeCase struct {
 type storeCheck struct {
 	*require.Assertions
 	ctx   context.Context
-	store Store
+	store assistant.Store
 }
 
 const (

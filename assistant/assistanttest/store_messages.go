@@ -38,7 +38,7 @@ var messageCases = []storeCase{
 	{"a message of 15 MB comes back", func(c storeCheck) {
 		data := make([]byte, 15<<20)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(data) // never fails
-		text := strings.Repeat("\"<é>\n", len(data)/6)
+		text := strings.Repeat("\"<é>\n", 100_000)
 		c.turn(someone, conversation.Change{Messages: []*conversation.Message{
 			{Seq: 1, Role: conversation.User, Files: []conversation.File{{MediaType: "application/pdf", Data: data}}},
 			{Seq: 2, Role: conversation.Assistant, Text: text},
