@@ -7,7 +7,7 @@ export interface Transcript {
   running: boolean;
   thread?: string;
   /** The cursor for older messages. */
-  before?: string;
+  before?: number;
   outcome?: 'failed' | 'stopped';
 }
 
@@ -25,7 +25,7 @@ export function createApi(endpoint: Endpoint = {}) {
     await send(endpoint, '/threads/' + encodeURIComponent(id), { method, json });
   };
   return {
-    transcript: (thread?: string, before?: string) => fetchJSON<Transcript>(endpoint, '/transcript' + query({ thread, before })),
+    transcript: (thread?: string, before?: number) => fetchJSON<Transcript>(endpoint, '/transcript' + query({ thread, before })),
     stop: async (thread?: string): Promise<void> => {
       await send(endpoint, '/stop', { json: { thread } });
     },

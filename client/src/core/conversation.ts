@@ -24,7 +24,7 @@ export interface ConversationState {
   question?: Question;
   thread?: string;
   /** Set while there are older messages to load. */
-  before?: string;
+  before?: number;
   /** How the last turn ended, if it did not simply finish. */
   outcome?: 'stopped' | 'length' | 'content-filter';
   problem?: Problem;

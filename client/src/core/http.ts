@@ -49,6 +49,6 @@ export function parseJSON(text: string): unknown {
 }
 
 /** A query string of the values that are set. */
-export function query(values: Record<string, string | undefined>): string {
-  return '?' + new URLSearchParams(Object.entries(values).filter((entry): entry is [string, string] => !!entry[1])).toString();
+export function query(values: Record<string, string | number | undefined>): string {
+  return '?' + new URLSearchParams(Object.entries(values).flatMap(([key, value]) => (value ? [[key, String(value)]] : []))).toString();
 }

@@ -1,8 +1,10 @@
-import { createContext, useContext, useEffect, useMemo, useState, type ReactNode } from 'react';
+import { createContext, useContext, useEffect, useInsertionEffect, useMemo, useState, type ReactNode } from 'react';
 import { createApi, type Api } from '../core/api.js';
 import { createRequest, type Connection } from '../core/request.js';
 import { loadText, type Say } from '../core/text.js';
 import type { Requester } from '../host.js';
+import { sheet } from '../view/dom.js';
+import css from '../view/view.css';
 import type { Voice } from '../view/widgets.js';
 import { useLatest } from './latest.js';
 
@@ -11,6 +13,8 @@ export interface AssistantProviderProps extends Connection {
   locale?: string;
   /** The default is the browser's. */
   timeZone?: string;
+  /** Leaves out the components' styles. */
+  unstyled?: boolean;
   children?: ReactNode;
 }
 
@@ -24,13 +28,21 @@ interface Assistant {
 const Context = createContext<Assistant | undefined>(undefined);
 
 /** Tells the hooks and components below it where the assistant is. Give it a new `key` when the person changes. */
-export function AssistantProvider({ api, tenant, headers, locale, timeZone, children }: AssistantProviderProps): ReactNode {
+export function AssistantProvider({ api, tenant, headers, locale, timeZone, unstyled, children }: AssistantProviderProps): ReactNode {
   const latest = useLatest(headers);
   const routes = useMemo(() => {
     const request = createRequest({ api, tenant, headers: () => (typeof latest.current === 'function' ? latest.current() : (latest.current ?? {})) });
     return { request, api: createApi({ request }) };
   }, [api, tenant, latest]);
   const [text, setText] = useState<{ say: Say; locale: string }>();
+
+  // Not a file to import: bundlers rewrite light-dark() in a way that needs the app's help.
+  useInsertionEffect(() => {
+    if (unstyled) return;
+    const styles = sheet(css);
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, styles];
+    return () => void (document.adoptedStyleSheets = document.adoptedStyleSheets.filter((other) => other !== styles));
+  }, [unstyled]);
 
   useEffect(() => {
     const language = locale ?? (document.documentElement.lang || navigator.language);

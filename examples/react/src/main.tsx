@@ -1,5 +1,4 @@
 import { AssistantProvider } from 'pageact/react';
-import 'pageact/style.css';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { App } from './App';

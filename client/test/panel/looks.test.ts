@@ -1,0 +1,65 @@
+import { expect, it } from 'vitest';
+import { describeInChromium } from '../support/index.js';
+import { setUp, type VisitOptions } from './visit.js';
+
+const english = `## This week
+Three things are **due soon**, and \`report.pdf\` is [ready](/other). See [the guide](https://other.invalid/guide).
+
+- [x] Book the room
+- [ ] Print the agenda
+
+\`\`\`
+go test ./...
+\`\`\`
+
+| Task | Days |
+|---|--:|
+| Agenda | 2 |`;
+
+const looks: [string, VisitOptions, string][] = [
+  ['light', {}, english],
+  ['dark', { colorScheme: 'dark' }, english],
+  ['phone', { viewport: { width: 375, height: 720 }, isMobile: true, hasTouch: true }, english],
+  ['arabic', { cookies: { locale: 'ar' } }, 'هذه **مهامك** لهذا الأسبوع:\n\n1. حجز القاعة\n2. طباعة `report.pdf` اليوم'],
+];
+
+describeInChromium('each state of the panel', () => {
+  const visit = setUp();
+
+  it.each(looks)('passes axe-core: %s', { timeout: 240_000 }, async (look, options, words) => {
+    const { page, part, send, reply, release, idle, audit } = await visit(options);
+    const check = async (state: string, shows: string) => {
+      await part(shows).last().waitFor();
+      await audit(`${look}-${state}`);
+      expect(await part('messages').evaluate((list) => list.scrollWidth - list.clientWidth)).toBe(0);
+    };
+    await check('empty', 'welcome');
+    expect(await part('panel').evaluate((panel) => panel.matches(':dir(rtl)'))).toBe(look === 'arabic');
+    await send('flaky');
+    await check('failed', 'error');
+    await send(`say ${words}`);
+    await reply('report.pdf');
+    await check('words', 'text');
+    await send('call add_note {"text":"milk"}\nimport_notes');
+    await check('running', 'row-note');
+    await release();
+    await send('call shred {"text":"Old shopping list"}');
+    await check('card', 'confirm');
+    await send('call book');
+    await check('form', 'form');
+    await send('call totals\nshops');
+    await check('bar', 'chart');
+    await idle();
+    const [, activity, threads, start] = await page.locator('[part="header"] button').all();
+    await activity!.click();
+    await part('step').first().locator('details summary').nth(1).click();
+    expect(await part('step').first().textContent()).toContain('shops: done');
+    await check('activity', 'step');
+    await start!.click();
+    await send('call daily');
+    await reply('daily: done');
+    await check('line', 'chart');
+    await threads!.click();
+    await check('threads', 'thread');
+  });
+});

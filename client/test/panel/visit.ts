@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import axe from 'axe-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import type { Transcript } from '../../src/core/api.js';
+import { textOf } from '../../src/core/message.js';
+import { launchChromium, repository, startServer, watchProblems, type Server } from '../support/index.js';
+
+export interface VisitOptions extends BrowserContextOptions {
+  cookies?: Record<string, string>;
+  before?: (page: Page) => Promise<unknown>;
+}
+
+export type Visit = ReturnType<typeof drive>;
+
+/** Starts a server and a browser for a suite. Each visit is a new person, and must log no error or CSP violation. */
+export function setUp(pkg = './client/test/panel/fixture'): (options?: VisitOptions) => Promise<Visit> {
+  let server: Server;
+  let browser: Browser;
+  const logs: string[][] = [];
+  beforeAll(async () => {
+    [server, browser] = await Promise.all([startServer(pkg, { MODULES: join(repository, 'client/node_modules') }), launchChromium()]);
+  });
+  afterEach(async () => {
+    for (const context of browser.contexts()) await context.close();
+    expect(logs.splice(0).flat()).toEqual([]);
+  });
+  afterAll(() => Promise.all([browser?.close(), server?.stop()]));
+
+  return async ({ cookies, before, ...options } = {}) => {
+    const context = await browser.newContext({ baseURL: server.url, viewport: { width: 1100, height: 760 }, ...options });
+    const page = await context.newPage();
+    const visit = drive(page, server.url);
+    logs.push(await watchProblems(page));
+    await visit.setCookies({ user: randomUUID(), ...cookies });
+    await before?.(page);
+    await page.goto('/');
+    return visit;
+  };
+}
+
+function drive(page: Page, url: string) {
+  const part = (name: string) => page.locator(`[part~="${name}"]`);
+  const box = page.getByRole('textbox', { name: 'Message' });
+  const idle = () => page.locator('[part="log"][aria-busy="false"]').waitFor({ state: 'attached' });
+  return {
+    page,
+    part,
+    box,
+    idle,
+    button: (name: string) => page.getByRole('button', { name }),
+    setCookies: (cookies: Record<string, string>) => page.context().addCookies(Object.entries(cookies).map(([name, value]) => ({ name, value, url }))),
+    async send(text: string) {
+      await part('composer-input').fill(text);
+      await part('send').click();
+    },
+    /** Waits for words in a reply, and for the turn to end. */
+    async reply(text: string | RegExp) {
+      await part('text').filter({ hasText: text }).last().waitFor();
+      await idle();
+    },
+    release: () => page.request.post('/release'),
+    notes: () => page.locator('main li').allTextContents(),
+    /** The words on the screen, and those that the server has. */
+    shown: async () => (await page.locator('[part="bubble"], [part="text"]').allTextContents()).map((text) => text.trim()),
+    async stored() {
+      const { messages } = (await (await page.request.get('/assistant/transcript')).json()) as Transcript;
+      return messages.map((message) => textOf(message).trim());
+    },
+    /** Checks the page with axe-core, and with $SCREENSHOTS saves a picture of it there. */
+    async audit(name: string) {
+      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+      await page.evaluate(axe.source);
+      const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ preload: false })');
+      expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${name}: ${id}: ${node.html}`))).toEqual([]);
+    },
+  };
+}

@@ -1,1 +1,0 @@
-import{a,b}from"./chunk-PVEU7RZT.js";import"./chunk-P3NMNTIP.js";import"./chunk-QVQPSGUU.js";import"./chunk-UQIQVIE7.js";import"./chunk-35EL6NKH.js";import"./chunk-5EOXZR4E.js";export{b as callServerAction,a as fetchOffer};
