@@ -1,0 +1,89 @@
+package mcp_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"go.uber.org/goleak"
+
+	"github.com/pageact/pageact/action"
+	"github.com/pageact/pageact/mcp"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestRefusedRequestsRunNothing(t *testing.T) {
+	a := newApp(t, mcp.Config{})
+	write := callBody("write", `{"text":"hi"}`)
+	for name, c := range map[string]struct {
+		status  int
+		says    string
+		body    string
+		headers []string
+	}{
+		"no token":        {401, "Sign in", write, []string{"Authorization", ""}},
+		"refused token":   {403, "suspended", write, []string{"Authorization", "Bearer suspended"}},
+		"Identify fails":  {500, "on our side", write, []string{"Authorization", "Bearer unreadable"}},
+		"Identify panics": {500, "on our side", write, []string{"Authorization", "Bearer panicking"}},
+		"cross-site":      {403, "another site", write, []string{"Sec-Fetch-Site", "cross-site"}},
+		"other origin":    {403, "another site", write, []string{"Origin", "https://other.test"}},
+		"rebound name":    {403, "another site", write, []string{"Origin", "http://example.com"}}, // httptest's Host
+		"malformed":       {400, "not valid JSON", write[1:], nil},
+		"deep":            {400, "64 deep", callBody("write", strings.Repeat("[", 70)+strings.Repeat("]", 70)), nil},
+		"large":           {413, "too large", write + strings.Repeat(" ", 8<<20), nil},
+		"long batch":      {413, "too large", "[" + strings.Repeat(write+",", 32) + write + "]", nil},
+	} {
+		w := post(t.Context(), a, c.body, c.headers...)
+		assert.Equal(t, c.status, w.Code, name)
+		assert.Contains(t, gjson.Get(w.Body.String(), "message").Str, c.says, name)
+	}
+	assert.Equal(t, http.StatusUnsupportedMediaType, post(t.Context(), a, write, "Content-Type", "text/plain").Code)
+	for _, params := range []string{"", `,"params":null`, `,"params":7`} {
+		assert.Contains(t, post(t.Context(), a, `{"jsonrpc":"2.0","id":1,"method":"tools/call"`+params+`}`).Body.String(), "params")
+	}
+	assert.Empty(t, a.runs())
+}
+
+func TestA401SaysHowToSignIn(t *testing.T) {
+	for metadata, want := range map[string]string{"": "Bearer", "https://app.test/meta": `Bearer resource_metadata="https://app.test/meta"`} {
+		w := post(t.Context(), newApp(t, mcp.Config{ResourceMetadata: metadata}), listBody, "Authorization", "")
+		assert.Equal(t, want, w.Header().Get("WWW-Authenticate"))
+	}
+}
+
+func TestOwnAndTrustedOriginsPass(t *testing.T) {
+	origins := http.NewCrossOriginProtection()
+	require.NoError(t, origins.AddTrustedOrigin("http://tools.test"))
+	a := newApp(t, mcp.Config{CrossOrigin: origins})
+	for _, origin := range []string{"https://example.com", "http://tools.test"} {
+		assert.Equal(t, http.StatusOK, post(t.Context(), a, listBody, "Origin", origin).Code, origin)
+	}
+}
+
+func TestBehindAProxyOnLoopback(t *testing.T) {
+	backend := httptest.NewServer(newApp(t, mcp.Config{}))
+	defer backend.Close()
+	target, err := url.Parse(backend.URL)
+	require.NoError(t, err)
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(target)
+		r.Out.Host = "app.test"
+	}}
+	list, err := connect(t, proxy, "member", "").ListTools(t.Context(), nil)
+	require.NoError(t, err)
+	assert.Len(t, list.Tools, 2)
+}
+
+func TestIdentifyIsRequired(t *testing.T) {
+	assert.Panics(t, func() { mcp.Handler(nil, mcp.Config{Identify: fromToken}) })
+	set, err := action.NewSet(action.Config{})
+	require.NoError(t, err)
+	assert.Panics(t, func() { mcp.Handler(set, mcp.Config{}) })
+}
