@@ -45,66 +45,85 @@ func (n *news) other() { n.count += 2 }
 
 var envelope = []string{"id", "object", "created", "model", "provider", "service_tier", "system_fingerprint"}
 
-func (c *chat) Event(s *wire.Stream, chunk gjson.Result) error {
-	var n news
-	var first gjson.Result // the first key that is not the same in every chunk
-	for key, value := range chunk.ForEach {
-		if first.Index == 0 && !slices.Contains(envelope, key.Str) {
-			first = key
-		}
-		switch key.Str {
-		case "error":
-			if value.IsObject() || value.Str != "" {
-				return wire.Failure(chunk)
-			}
-		case "object":
-			if value.Str == "error" { // vLLM and Mistral
-				return wire.Failure(chunk)
-			}
-		case "usage":
-			if value.IsObject() {
-				s.Usage = readUsage(value, "prompt", "completion")
-			}
-		case "choices":
-			for _, choice := range elements(value) {
-				if err := c.choice(s, &n, choice); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	if n.count == 1 {
-		s.Expect(n.target, chunk, n.value)
-	}
-	s.Skip(chunk, first)
-	return nil
+// A chunk is the fields of an event that are read. They are gathered first,
+// and not handled in nested loops, whose frames would double a stream's stack.
+type chunk struct {
+	first          gjson.Result // the first key that is not the same in every chunk
+	choices, usage gjson.Result
+	delta          gjson.Result
+	reason         string
+	failed         bool
 }
 
-func (c *chat) choice(s *wire.Stream, n *news, choice gjson.Result) error {
-	var delta gjson.Result
-	reason := ""
+func (k *chunk) field(key, value gjson.Result) bool {
+	if k.first.Index == 0 && !slices.Contains(envelope, key.Str) {
+		k.first = key
+	}
+	switch key.Str {
+	case "error":
+		k.failed = k.failed || value.IsObject() || value.Str != ""
+	case "object":
+		k.failed = k.failed || value.Str == "error" // vLLM and Mistral
+	case "usage":
+		k.usage = value
+	case "choices":
+		k.choices = value
+	}
+	return true
+}
+
+// choice reads the first choice. Others are alternatives that Extra asked for.
+func (k *chunk) choice() (choice gjson.Result) {
+	for _, choice = range elements(k.choices) {
+		break
+	}
 	for key, value := range choice.ForEach {
 		switch key.Str {
 		case "index":
-			if value.Num != 0 { // an alternative, which Extra asked for
-				return nil
+			if value.Num != 0 {
+				return gjson.Result{}
 			}
 		case "error":
-			if value.IsObject() {
-				return wire.Failure(choice)
-			}
+			k.failed = value.IsObject()
 		case "delta":
-			delta = value
+			k.delta = value
 		case "finish_reason":
-			reason = value.Str
+			k.reason = value.Str
 		}
 	}
-	s.EndsAtDone = true // some servers give no reason
-	if err := c.delta(s, n, delta); err != nil || reason == "" {
+	return choice
+}
+
+func (c *chat) Event(s *wire.Stream, event gjson.Result) error {
+	var k chunk
+	if event.ForEach(k.field); k.usage.IsObject() {
+		s.Usage = readUsage(k.usage, "prompt", "completion")
+	}
+	if k.failed {
+		return wire.Failure(event)
+	}
+	choice := k.choice()
+	if !choice.IsObject() {
+		return nil
+	} else if k.failed {
+		return wire.Failure(choice)
+	}
+	var n news
+	if err := c.delta(s, &n, k.delta); err != nil {
 		return err
 	}
-	s.Ended = true
+	if n.count == 1 {
+		s.Expect(n.target, event, n.value)
+	}
+	s.Skip(event, k.first)
+	return c.stop(s, k.reason)
+}
+
+func (c *chat) stop(s *wire.Stream, reason string) error {
+	s.EndsAtDone = true // some servers give no reason
+	s.Ended = s.Ended || reason != ""
 	switch reason = strings.ToLower(reason); {
+	case reason == "":
 	case reason == "length", reason == "model_length", reason == "max_tokens":
 		c.finish = model.Length
 	case strings.Contains(reason, "filter"), reason == "safety", reason == "refusal", reason == "sensitive":

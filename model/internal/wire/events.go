@@ -8,7 +8,7 @@ import (
 
 const (
 	// readSize is small because every open stream holds one such buffer.
-	readSize     = 4 << 10
+	readSize     = 2 << 10
 	maxEventSize = 16 << 20
 	maxReplySize = 256 << 20
 )

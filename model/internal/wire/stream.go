@@ -55,7 +55,7 @@ func newStream(source io.Reader, text func([]byte)) *Stream {
 
 func (s *Stream) release() {
 	*s = Stream{
-		Words:  Text{buf: reuse(s.Words.buf, readSize)},
+		Words:  Text{buf: reuse(s.Words.buf, 4*readSize)},
 		events: events{buf: reuse(s.events.buf, readSize), data: reuse(s.events.data, readSize)},
 	}
 	streams.Put(s)
@@ -69,7 +69,7 @@ func reuse(buf []byte, limit int) []byte {
 }
 
 // Add appends value to t if it is a string, and reports whether it held
-// anything. What is added to s.Words is shown at once.
+// anything. What is added to s.Words is shown after the event.
 func (s *Stream) Add(t *Text, value gjson.Result) bool {
 	if value.Type != gjson.String || len(value.Raw) <= len(`""`) {
 		return false
@@ -81,9 +81,6 @@ func (s *Stream) Add(t *Text, value gjson.Result) bool {
 func (s *Stream) add(t *Text, escaped []byte) {
 	s.size += len(escaped)
 	t.unescape(escaped)
-	if t == &s.Words {
-		s.show(t.settle(s.shown))
-	}
 }
 
 func (s *Stream) show(end int) {
@@ -131,8 +128,11 @@ func (s *Stream) read(codec Codec) error {
 	for err == nil && !s.Done {
 		var data []byte
 		data, err = s.events.next()
-		if problem := s.take(codec, bytes.TrimSpace(data)); problem != nil && (err == nil || !errors.Is(problem, errMalformed)) {
-			return problem // an event that the connection's end cut is not at fault
+		problem := s.take(codec, bytes.TrimSpace(data))
+		s.show(s.Words.settle(s.shown))
+		// An event that the connection's end cut is not at fault.
+		if problem != nil && (err == nil || !errors.Is(problem, errMalformed)) {
+			return problem
 		}
 		if s.size > maxStepSize {
 			return errLongStep
