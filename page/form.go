@@ -106,9 +106,9 @@ func (f *Form) Unavailable() string {
 }
 
 // Message returns why this form's post was not done, unless the fields' errors
-// say it all. If a page never asks, the refusal gets a page of its own.
+// say it all or the person declined. If a page never asks, the refusal gets a page of its own.
 func (f *Form) Message() string {
-	if f.outcome == nil || f.outcome.Result.Code == "" {
+	if f.outcome == nil || f.outcome.Result.Code == "" || f.outcome.Result.Code == action.CodeDeclined {
 		return ""
 	}
 	f.forms.tell("")
@@ -147,6 +147,10 @@ func (f *Form) AttrMap() (map[string]any, error) {
 			attributes["toolname"], attributes["tooldescription"] = f.toolName(), f.toolDescription()
 			attributes["toolautosubmit"] = !f.info.Gated
 		}
+	}
+	if f.info.Gated && f.forms.visit.Layout == nil {
+		// Our plain page for the card has a head and a policy of its own, so it needs a real navigation.
+		attributes["data-turbo"], attributes["hx-boost"] = "false", "false"
 	}
 	if f.typed() != nil && f.outcome.Result.Code != "" {
 		attributes["data-unsaved"] = "typed"

@@ -11,10 +11,12 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/pageact/pageact/action"
 	"github.com/pageact/pageact/approval"
+	"github.com/pageact/pageact/schema"
 )
 
 // Our own hidden fields.
@@ -74,6 +76,13 @@ type outcome struct {
 
 	// typed is nil once the post is done.
 	typed url.Values
+}
+
+// entered returns the fields in which the person left something that may be shown again.
+func (o *outcome) entered(info *action.Info) []schema.Field {
+	return slices.DeleteFunc(slices.Clone(fieldsOf(info)), func(field schema.Field) bool {
+		return strings.Join(o.typed[field.Name], "") == "" || isSecret(field) || isFixed(o.Form, field.Name)
+	})
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -169,7 +178,7 @@ func (h *handler) run(w http.ResponseWriter, r *http.Request, o *outcome, values
 		h.showCard(w, r, o, response)
 	case o.Result.Code == "" && info != nil && info.Effect == action.Read:
 		h.showPage(w, r, o, http.StatusOK)
-	case o.Result.Code == "":
+	case o.Result.Code == "", o.Result.Code == action.CodeDeclined && len(o.entered(info)) == 0:
 		h.redirect(w, r, o)
 	default:
 		h.showPage(w, r, o, status)

@@ -126,16 +126,23 @@ func TestGatedFormRunsOnlyAfterItsCard(t *testing.T) {
 }
 
 func TestUnconfirmedCardReturnsToItsOwnFilledForm(t *testing.T) {
-	for answer, says := range map[string]string{"decline": "declined", "": "declined", "confirm": "has changed"} {
+	for answer, alerts := range map[string]bool{"decline": false, "": false, "confirm": true} {
 		a := newApp(t, sendForms, nil)
 		card := a.post(a.get().fill(1, "body", "A long letter"))
 		a.title = "Someone else"
 		forms := strings.Split(a.post(card.fill(0, "pageact-answer", answer)).html, "<form")
 		assert.NotContains(t, forms[1], "A long letter")
 		assert.Contains(t, forms[2], "A long letter</textarea>")
-		assert.Contains(t, forms[2], says)
+		assert.Equal(t, alerts, strings.Contains(forms[2], `role="alert"`), "only a changed card needs explaining")
 		assert.Empty(t, a.ran)
 	}
+}
+
+func TestDeclineWithNothingTypedJustReturns(t *testing.T) {
+	a := newApp(t, `{{(.For "send" "to" 1 "body" "Hi").HTML "Send"}}`, nil)
+	back := a.follow(a.post(a.post(a.get().fill(0)).fill(0, "pageact-answer", "decline")))
+	assert.NotContains(t, back.html, "declined")
+	assert.Empty(t, a.ran)
 }
 
 func TestLayoutWrapsTheCard(t *testing.T) {

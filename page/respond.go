@@ -43,9 +43,9 @@ func wantsPage(r *http.Request) bool {
 	return strings.Contains(r.Header.Get("Accept"), "text/html")
 }
 
-// redirect ends a post that is done. A cookie takes its result to the next page.
+// redirect ends a post that is done or declined. A cookie takes a done one's result to the next page.
 func (h *handler) redirect(w http.ResponseWriter, r *http.Request, o *outcome) {
-	if wantsPage(r) {
+	if o.Result.Code == "" && wantsPage(r) {
 		http.SetCookie(w, &http.Cookie{
 			Name: outcomeCookie, Value: h.pack(*o), Path: "/", MaxAge: 30, HttpOnly: true, SameSite: http.SameSiteLaxMode,
 			Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https:"),

@@ -10,7 +10,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/pageact/pageact/action"
@@ -60,15 +59,15 @@ func (h *handler) showCard(w http.ResponseWriter, r *http.Request, o *outcome, h
 func (h *handler) showRefusal(w http.ResponseWriter, r *http.Request, o *outcome, status int) {
 	words := h.gate.Actions.Sentences(r.Context())
 	s := sheet{Title: o.Result.Message, Back: words.Say("form.back"), Link: samePage(r)}
-	for _, field := range fieldsOf(h.gate.Actions.Lookup(o.Action)) {
-		label := words.Own(field.Label)
+	info := h.gate.Actions.Lookup(o.Action)
+	for _, field := range fieldsOf(info) {
 		if sentence := errorOf(o.Result, field.Name); sentence != "" {
-			s.Title, s.Errors = words.Say("form.invalid"), append(s.Errors, label+": "+sentence)
+			s.Title, s.Errors = words.Say("form.invalid"), append(s.Errors, words.Own(field.Label)+": "+sentence)
 		}
-		typed := slices.DeleteFunc(slices.Clone(o.typed[field.Name]), func(value string) bool { return value == "" })
-		if len(typed) > 0 && !isSecret(field) && !isFixed(o.Form, field.Name) {
-			s.Note, s.Rows = words.Say("form.typed"), append(s.Rows, stream.CardRow{Label: label, Value: strings.Join(typed, ", ")})
-		}
+	}
+	for _, field := range o.entered(info) {
+		s.Note = words.Say("form.typed")
+		s.Rows = append(s.Rows, stream.CardRow{Label: words.Own(field.Label), Value: strings.Join(o.typed[field.Name], ", ")})
 	}
 	h.showSheet(w, r, o, status, s)
 }
@@ -97,9 +96,11 @@ func (h *handler) showSheet(w http.ResponseWriter, r *http.Request, o *outcome, 
 }
 
 func plainLayout(w io.Writer, r *http.Request, title string, content template.HTML) error {
-	return templates.ExecuteTemplate(w, "layout", map[string]any{
-		"Locale": cmp.Or(action.CallerOf(r.Context()).Locale, "en"), "Title": title, "Content": content, "Style": template.CSS(sheetStyle),
-	})
+	data := map[string]any{"Locale": cmp.Or(action.CallerOf(r.Context()).Locale, "en"), "Title": title, "Content": content}
+	if r.Header.Get("X-Turbo-Request-Id") == "" { // Turbo would keep the style for the app's own pages.
+		data["Style"] = template.CSS(sheetStyle)
+	}
+	return templates.ExecuteTemplate(w, "layout", data)
 }
 
 func render(name string, data any) (template.HTML, error) {
