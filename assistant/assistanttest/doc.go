@@ -9,5 +9,6 @@
 //	card := chat.Send("Delete task 4").Cards[0] // nothing is deleted yet
 //	row := chat.Confirm().Rows[0]               // now it is
 //
-// [CheckStore] tests a store of your own.
+// [Evaluate] measures how often a real model makes the right calls, [Snapshot]
+// keeps a record of what is exposed, and [CheckStore] tests a store of your own.
 package assistanttest
