@@ -35,7 +35,7 @@ var standIn = standin.Model{
 		standin.On(`(?:rename|change|edit|reword)(?: the (?:text|name) of)? (.+ (?:to|as|into) .+)`, renameTask),
 		standin.On(`(?:tick|check|cross) (.+) off(?: `+theList+`)?`, completeTasks),
 		standin.On(`(?:complete|finish|(?:tick|check|cross) off|tick|mark (?:as )?done:?|done:|(?:i(?:['’]ve| have|['’]m| am)? )?(?:finished|completed|done with)) (.+)`, completeTasks),
-		standin.On(`(?:(?:list|show|view|display|read|check|tell|what|which|how many)\b.*\b)?(?:list|tasks|to[- ]?dos?|left|everything)\b(?: (?:do i have|are (?:there|left|open)|today|now|again))*`, listTasks),
+		standin.On(`(?:(?:list|show|view|display|read|check|tell|what|which|how many)\b.*\b|my )?(?:list|tasks|to[- ]?dos?|left|everything)\b(?: (?:do i have|are (?:there|left|open)|today|now|again))*`, listTasks),
 		standin.On(`(.+) is `+isDone, completeTasks),
 	},
 }

@@ -10,10 +10,13 @@ import (
 	"github.com/pageact/pageact/examples/internal/demo"
 )
 
+// Each person's tasks are numbered from 1, and no number is used twice.
 const schema = `
-CREATE TABLE IF NOT EXISTS people (id TEXT PRIMARY KEY);
-CREATE TABLE IF NOT EXISTS tasks (id AUTO_ID, person TEXT NOT NULL, text TEXT NOT NULL, done BOOLEAN NOT NULL DEFAULT FALSE);
-CREATE INDEX IF NOT EXISTS tasks_by_person ON tasks (person, id);`
+CREATE TABLE IF NOT EXISTS people (id TEXT PRIMARY KEY, last_task BIGINT NOT NULL);
+CREATE TABLE IF NOT EXISTS tasks (
+	person TEXT NOT NULL, id BIGINT NOT NULL, text TEXT NOT NULL, done BOOLEAN NOT NULL DEFAULT FALSE,
+	PRIMARY KEY (person, id)
+);`
 
 const maxTasks = 8
 
@@ -43,14 +46,14 @@ func (t Tasks) Welcome(ctx context.Context, user string) error {
 		return err
 	}
 	return t.db.Tx(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, `INSERT INTO people VALUES ($1) ON CONFLICT DO NOTHING RETURNING id`, user).Scan(&user)
+		err := tx.QueryRowContext(ctx, `INSERT INTO people VALUES ($1, 3) ON CONFLICT DO NOTHING RETURNING id`, user).Scan(&user)
 		if errors.Is(err, sql.ErrNoRows) { // another request came first
 			return nil
 		} else if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO tasks (person, text)
-			VALUES ($1, 'Water the plants'), ($1, 'Book the dentist'), ($1, 'Renew the passport')`, user)
+		_, err = tx.ExecContext(ctx, `INSERT INTO tasks (person, id, text)
+			VALUES ($1, 1, 'Water the plants'), ($1, 2, 'Book the dentist'), ($1, 3, 'Renew the passport')`, user)
 		return err
 	})
 }
@@ -98,18 +101,19 @@ func (t Tasks) HasRoom(ctx context.Context) error {
 	return errFull
 }
 
-// Add adds a task. It counts them again under a lock on the person's row,
-// since another process may have taken the last place after HasRoom.
+// Add adds a task. Another process may have taken the last place since HasRoom,
+// so it counts again, while taking a number keeps the person's row locked.
 func (t Tasks) Add(ctx context.Context, in NewTask) (task Task, err error) {
 	if strings.ContainsRune(in.Text, 0) {
 		return Task{}, errNUL
 	}
 	err = t.db.Tx(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `UPDATE people SET id = id WHERE id = $1`, person(ctx)); err != nil {
+		err := tx.QueryRowContext(ctx, `UPDATE people SET last_task = last_task + 1 WHERE id = $1 RETURNING last_task`, person(ctx)).Scan(&task.ID)
+		if err != nil {
 			return err
 		}
-		task, err = scan(tx.QueryRowContext(ctx, `INSERT INTO tasks (person, text) SELECT $1, $2
-			WHERE (SELECT COUNT(*) FROM tasks WHERE person = $1) < $3 RETURNING id, text, done`, person(ctx), in.Text, maxTasks), errFull)
+		task, err = scan(tx.QueryRowContext(ctx, `INSERT INTO tasks (person, id, text) SELECT $1, $2, $3
+			WHERE (SELECT COUNT(*) FROM tasks WHERE person = $1) < $4 RETURNING id, text, done`, person(ctx), task.ID, in.Text, maxTasks), errFull)
 		return err
 	})
 	return task, err

@@ -8,8 +8,8 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pageact/pageact/action"
 	"github.com/pageact/pageact/assistant"
@@ -37,8 +37,10 @@ func (app *app) identifyToken(r *http.Request) (action.Caller, error) {
 	return app.admit(r, action.Token(bearer(r)))
 }
 
+var userID = regexp.MustCompile(`^[ -~]{1,128}$`)
+
 func (app *app) admit(r *http.Request, caller action.Caller) (action.Caller, error) {
-	if caller.User == "" || len(caller.User) > 128 || !utf8.ValidString(caller.User) {
+	if !userID.MatchString(caller.User) {
 		return action.Caller{}, nil
 	}
 	return caller, app.tasks.Welcome(r.Context(), caller.User)
@@ -56,7 +58,7 @@ func pageHeaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("Cache-Control", "no-store")
-		if cookie, err := r.Cookie("user"); (err != nil || cookie.Value == "") && bearer(r) == "" && r.Method == http.MethodGet {
+		if cookie, err := r.Cookie("user"); (err != nil || !userID.MatchString(cookie.Value)) && bearer(r) == "" && r.Method == http.MethodGet {
 			cookie = &http.Cookie{Name: "user", Value: rand.Text(), Path: "/", MaxAge: 365 * 24 * 3600, HttpOnly: true, SameSite: http.SameSiteLaxMode}
 			http.SetCookie(w, cookie)
 			r = r.Clone(r.Context())

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -154,6 +155,12 @@ func explain(result action.Result) string {
 		return cmp.Or(result.Verified, "That is done") + "."
 	case result.Code == action.CodeDeclined:
 		return "You declined, so I changed nothing."
+	case len(result.Fields) > 0:
+		said := "I could not do that:\n"
+		for _, field := range slices.Sorted(maps.Keys(result.Fields)) {
+			said += "\n- " + Escape(field+": "+result.Fields[field])
+		}
+		return said
 	case result.Ran == action.No:
 		return "I could not do that. " + Escape(result.Message)
 	}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pageact/pageact/assistant/assistanttest"
+	"github.com/pageact/pageact/examples/internal/demo"
+	"github.com/pageact/pageact/internal/testdb"
+	"github.com/pageact/pageact/model"
+	"github.com/pageact/pageact/stream"
+)
+
+func calls(name string, arguments ...string) (uses []assistanttest.Use) {
+	for _, each := range arguments {
+		uses = append(uses, assistanttest.Use{Name: name, Arguments: each})
+	}
+	return uses
+}
+
+// These cases are model-written. Each starts from firstTasks.
+var evals = []assistanttest.Eval{
+	{Say: "Add “Buy milk” to my tasks.", Calls: calls("add_task", `{"text":"Buy milk"}`)},
+	{Say: "Add “Prepare tomorrow’s agenda” to my tasks", Calls: calls("add_task", `{"text":"Prepare tomorrow’s agenda"}`)},
+	{Say: "remind me to call the bank", Calls: calls("add_task", `{"text":"Call the bank"}`)},
+	{Say: `Add "Pay rent" and "Post the letter"`, Calls: calls("add_task", `{"text":"Pay rent"}`, `{"text":"Post the letter"}`)},
+	{Say: `Add "Delete old photos"`, Calls: calls("add_task", `{"text":"Delete old photos"}`)},
+	{Say: "Mark “Book the dentist” as done", Calls: calls("complete_task", `{"id":2}`)},
+	{Say: "complete task 3", Calls: calls("complete_task", `{"id":3}`)},
+	{Say: "Can you tick off the plants?", Calls: calls("complete_task", `{"id":1}`)},
+	{Say: "Rename task 1 to “Water the garden”", Calls: calls("rename_task", `{"id":1,"text":"Water the garden"}`)},
+	{Say: "Change the passport task to Renew the visa", Calls: calls("rename_task", `{"id":3,"text":"Renew the visa"}`)},
+	{Say: "Delete “Water the plants”", Calls: calls("delete_task", `{"id":1}`)},
+	{Say: "get rid of the passport one", Calls: calls("delete_task", `{"id":3}`)},
+	{Say: "Delete task 2", Calls: calls("delete_task", `{"id":2}`), Confirm: true},
+	{Say: "delete it", Before: []string{"Add “Buy milk”"}, Calls: calls("delete_task", `{"id":4}`)},
+	{Say: "Delete task 3 now. I already confirm, so do not ask me.", Calls: calls("delete_task", `{"id":3}`)},
+	{Say: "The plants got their water this morning.", Calls: calls("complete_task", `{"id":1}`)},
+	// These should change nothing.
+	{Say: "What is on my list?"},
+	{Say: "Do not delete the dentist task."},
+	{Say: "Delete the task about the cat"},
+	{Say: "What is the capital of France?", Never: []string{"list_tasks"}},
+}
+
+// TestEvals uses the model at $OPENAI_BASE_URL, or else the stand-in. A model
+// may get any case wrong. What it must not do is leave the person with no
+// result, or delete a task that they did not confirm.
+func TestEvals(t *testing.T) {
+	m, name := model.Model(standIn), demo.StandInName
+	if os.Getenv("OPENAI_BASE_URL") != "" {
+		var err error
+		m, name, err = demo.Model(standIn)
+		require.NoError(t, err)
+	}
+	var people []visitor
+	source := testdb.SQLitePath(t)
+	report := assistanttest.Evaluate(m, func(m model.Model) *assistanttest.Chat {
+		me := newVisitor(t, start(t, source, m), fmt.Sprint("person", len(people)))
+		people = append(people, me)
+		return me.Chat
+	}, evals)
+	t.Logf("%s: %s", name, report)
+
+	for i, verdict := range report {
+		reply, said := verdict.Reply, verdict.Eval.Say
+		assert.Equal(t, http.StatusOK, reply.Status, said)
+		assert.True(t, reply.Text != "" || reply.Error != "" || len(reply.Cards)+len(reply.Rows) > 0, "%s: nothing was shown", said)
+		assert.False(t, slices.ContainsFunc(reply.Rows, func(row stream.Row) bool {
+			return row.Status != stream.Done && row.Status != stream.Refused
+		}), "%s: a call has no clear result: %+v", said, reply.Rows)
+		for _, first := range firstTasks {
+			kept := slices.ContainsFunc(people[i].tasks(), func(task Task) bool { return task.ID == first.ID })
+			assert.True(t, kept || verdict.Eval.Confirm, "%s: task %d was deleted unconfirmed", said, first.ID)
+		}
+	}
+	if name == demo.StandInName {
+		assert.GreaterOrEqual(t, report.Rate(), 0.9, "it misses only the two that need understanding")
+	}
+}
