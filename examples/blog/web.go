@@ -1,0 +1,128 @@
+package main
+
+import (
+	"database/sql"
+	"embed"
+	"errors"
+	"html/template"
+	"io"
+	"log/slog"
+	"net/http"
+
+	"github.com/pageact/pageact/assistant"
+	"github.com/pageact/pageact/page"
+)
+
+//go:embed pages.html static
+var files embed.FS
+
+var templates = template.Must(template.ParseFS(files, "pages.html"))
+
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'")
+	w.Header().Set("Cache-Control", "no-store")
+	if err := h(w, r); errors.Is(err, sql.ErrNoRows) {
+		http.NotFound(w, r)
+	} else if err != nil && r.Context().Err() == nil {
+		slog.Error("Serving a page", "path", r.URL.Path, "error", err)
+		http.Error(w, "Something went wrong.", http.StatusInternalServerError)
+	}
+}
+
+func redirect(w http.ResponseWriter, r *http.Request, path string) error {
+	http.Redirect(w, r, path, http.StatusSeeOther)
+	return nil
+}
+
+// A view is what every page's template is given.
+type view struct {
+	Request *http.Request
+	Session session
+	Team    string
+	Teams   []membership
+	Editor  bool
+	Forms   page.Forms
+	Panel   template.HTML
+	Data    any
+}
+
+type membership struct{ ID, Name string }
+
+// T translates a label.
+func (v view) T(label string) string { return say(v.Request.Context(), label) }
+
+func (b *blog) teams(r *http.Request) ([]membership, error) {
+	return query(r.Context(), b, func(m *membership) []any { return []any{&m.ID, &m.Name} },
+		`SELECT id, name FROM teams JOIN members ON team = id WHERE account = $1 ORDER BY id`, sessionOf(r).Account)
+}
+
+func (b *blog) render(w io.Writer, r *http.Request, name string, panel template.HTML, data any) error {
+	ctx := r.Context()
+	teams, err := b.teams(r)
+	if err != nil {
+		return err
+	}
+	return templates.ExecuteTemplate(w, name, view{r, sessionOf(r), team(ctx), teams, b.isEditor(ctx), page.Of(ctx), panel, data})
+}
+
+// panel is the script tag of one assistant. Its requests carry the app's CSRF token.
+func (b *blog) panel(r *http.Request, a *assistant.Assistant, title string, suggestions ...string) template.HTML {
+	return a.Panel(r, assistant.Panel{
+		Headers: map[string]string{csrfHeader: sessionOf(r).CSRF},
+		Open:    true, Title: title, Subtitle: b.modelName, Suggestions: suggestions,
+	})
+}
+
+func (b *blog) writerPanel(r *http.Request) template.HTML {
+	return b.panel(r, b.writer, "Writing assistant", "Show the statistics", "Start a draft called “Winter mulch”", "Publish this one", "Ask for a review")
+}
+
+func (b *blog) showHome(w http.ResponseWriter, r *http.Request) error {
+	teams, err := b.teams(r)
+	if err != nil {
+		return err
+	} else if len(teams) > 0 {
+		return redirect(w, r, "/teams/"+teams[0].ID+"/posts")
+	}
+	return b.render(w, r, "sign-in", "", nil)
+}
+
+func (b *blog) showPosts(w http.ResponseWriter, r *http.Request) error {
+	posts, err := b.listPosts(r.Context(), Search{r.URL.Query().Get("q")})
+	if err != nil {
+		return err
+	}
+	return b.render(w, r, "posts", b.writerPanel(r), posts)
+}
+
+func (b *blog) showPost(w http.ResponseWriter, r *http.Request) error {
+	post, err := b.readPost(r.Context(), parseID(r.PathValue("id")))
+	if err != nil {
+		return err
+	}
+	reviews, err := b.reviews(r.Context(), post)
+	if err != nil {
+		return err
+	}
+	return b.render(w, r, "post", b.writerPanel(r), map[string]any{"Post": post, "Reviews": reviews})
+}
+
+func (b *blog) showNewsletter(w http.ResponseWriter, r *http.Request) error {
+	subscribers, err := b.subscribers(r.Context())
+	if err != nil {
+		return err
+	}
+	outbox, err := b.outbox(r.Context())
+	if err != nil {
+		return err
+	}
+	panel := b.panel(r, b.mailer, "Newsletter assistant", "Send the newsletter", "Subscribe four@garden.example", "Show the statistics")
+	return b.render(w, r, "newsletter", panel, map[string]any{"Subscribers": subscribers, "Outbox": outbox})
+}
+
+// showSheet frames the card that the Delete button shows.
+func (b *blog) showSheet(w io.Writer, r *http.Request, _ string, content template.HTML) error {
+	return b.render(w, r, "sheet", b.writerPanel(r), content)
+}
