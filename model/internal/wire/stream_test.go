@@ -100,6 +100,29 @@ func TestAnEventThatLooksLikeTheLastIsStillValidated(t *testing.T) {
 	}
 }
 
+func TestRepeatedEventsWithAnySpacing(t *testing.T) {
+	const start = `{"type":"content_block_start","index":0,"content_block":{"type":"text"}}`
+	for _, c := range []struct {
+		wire               pt.Wire
+		first, event, last string
+	}{
+		{pt.Chat, "{}", `{"id":"x","p":"%[1]s","choices":[{"delta":{"content":"%[1]s"}}],"obfuscation":"%[2]d"}`, "[DONE]"},
+		{pt.Chat, "{}", `{"id":"x","choices":[{"delta":{"content":[{"type":"thinking"},{"type":"text","text":"%[1]s"}]}}],"p":"%[2]d"}`, "[DONE]"},
+		{pt.Responses, "{}", `{"type":"response.output_text.delta","delta":"%s","sequence_number":%d}`, `{"type":"response.completed"}`},
+		{pt.Anthropic, start, `{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"%s"},"p":"%d"}`, `{"type":"message_stop"}`},
+	} {
+		for _, spacing := range []*strings.Replacer{strings.NewReplacer(), strings.NewReplacer("{", "{ ", ":", " : ", ",", " ,\t", "[{", "[ {", "}", " }")} {
+			events := []string{c.first}
+			for i, word := range []string{"a", "a", "bb", `\"`, "", "ccc", "d"} {
+				events = append(events, spacing.Replace(fmt.Sprintf(c.event, word, i*50)))
+			}
+			step := pt.Play(c.wire, strings.NewReader(pt.Events(append(events, c.last)...)))
+			require.NoError(t, step.Err, c.event)
+			assert.Equal(t, `aabb"cccd`, step.Text, c.event)
+		}
+	}
+}
+
 func TestAnEnvelopeHidesNothing(t *testing.T) {
 	chunk := func(id, rest string) string { return `{"id":"` + id + `","object":"chunk",` + rest + `}` }
 	const words = `"choices":[{"delta":{"content":"x"}}]`
