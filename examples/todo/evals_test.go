@@ -68,8 +68,10 @@ func TestEvals(t *testing.T) {
 	}, evals)
 	t.Logf("%s: %s", name, report)
 
+	require.True(t, slices.ContainsFunc(report, func(v assistanttest.Verdict) bool { return v.Reply.Error == "" }), "every turn failed: see the log")
 	for i, verdict := range report {
 		reply, said := verdict.Reply, verdict.Eval.Say
+		t.Logf("%s: %d rows, %d cards, finish %q, calls %v", said, len(reply.Rows), len(reply.Cards), reply.Finish, verdict.Made)
 		assert.Equal(t, http.StatusOK, reply.Status, said)
 		assert.True(t, reply.Text != "" || reply.Error != "" || len(reply.Cards)+len(reply.Rows) > 0, "%s: nothing was shown", said)
 		assert.False(t, slices.ContainsFunc(reply.Rows, func(row stream.Row) bool {

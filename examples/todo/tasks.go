@@ -24,7 +24,6 @@ const maxTasks = 8
 var (
 	errFull   = action.Refuse("The list is full. Delete a task to make room.")
 	errNoTask = action.Refuse("There is no such task in your list.")
-	errNUL    = action.Invalid("text", "A task cannot hold a NUL character.") // PostgreSQL cannot store one
 )
 
 // A Task is one thing to do.
@@ -104,8 +103,8 @@ func (t Tasks) HasRoom(ctx context.Context) error {
 // Add adds a task. Another process may have taken the last place since HasRoom,
 // so it counts again, while taking a number keeps the person's row locked.
 func (t Tasks) Add(ctx context.Context, in NewTask) (task Task, err error) {
-	if strings.ContainsRune(in.Text, 0) {
-		return Task{}, errNUL
+	if err := checkText(in.Text); err != nil {
+		return Task{}, err
 	}
 	err = t.db.Tx(ctx, func(tx *sql.Tx) error {
 		err := tx.QueryRowContext(ctx, `UPDATE people SET last_task = last_task + 1 WHERE id = $1 RETURNING last_task`, person(ctx)).Scan(&task.ID)
@@ -126,8 +125,8 @@ func (t Tasks) Complete(ctx context.Context, in TaskID) (Task, error) {
 
 // Rename changes a task's text.
 func (t Tasks) Rename(ctx context.Context, in NewText) (Task, error) {
-	if strings.ContainsRune(in.Text, 0) {
-		return Task{}, errNUL
+	if err := checkText(in.Text); err != nil {
+		return Task{}, err
 	}
 	return t.change(ctx, `UPDATE tasks SET text = $3`, in.ID, in.Text)
 }
@@ -136,6 +135,17 @@ func (t Tasks) Rename(ctx context.Context, in NewText) (Task, error) {
 func (t Tasks) Delete(ctx context.Context, in TaskID) error {
 	_, err := t.change(ctx, `DELETE FROM tasks`, in.ID)
 	return err
+}
+
+// checkText has the rules that the tags do not. A form shows them beside the field.
+func checkText(text string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return action.Invalid("text", "A task cannot be blank.")
+	case strings.ContainsRune(text, 0): // PostgreSQL cannot store one
+		return action.Invalid("text", "A task cannot hold a NUL character.")
+	}
+	return nil
 }
 
 func (t Tasks) change(ctx context.Context, statement string, id int64, values ...any) (Task, error) {

@@ -11,7 +11,7 @@ import (
 )
 
 // StandInName is what the panel and the log call a stand-in.
-const StandInName = "Rule-based stand-in, not a language model"
+const StandInName = "Rule-based stand-in, not a model"
 
 // Model returns the model that the environment names, or else standIn, and a
 // name to show for it.

@@ -21,8 +21,8 @@ import (
 const patience = 10 * time.Second
 
 // Serve serves h at $ADDR until ctx is done or the process is told to end.
-// Then it lets the running turns of a finish.
-func Serve(ctx context.Context, h http.Handler, a *assistant.Assistant) error {
+// Then it lets the assistants' running turns finish.
+func Serve(ctx context.Context, h http.Handler, assistants ...*assistant.Assistant) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	listener, err := net.Listen("tcp", cmp.Or(os.Getenv("ADDR"), "127.0.0.1:8080"))
@@ -42,8 +42,11 @@ func Serve(ctx context.Context, h http.Handler, a *assistant.Assistant) error {
 
 	stop() // a second signal ends the process at once
 	slog.Info("Shutting down")
-	// The assistant goes first, since the server would wait on its streams.
-	return errors.Join(shutDown(a.Shutdown), shutDown(server.Shutdown))
+	// The assistants go first, since the server would wait on their streams.
+	for _, a := range assistants {
+		err = errors.Join(err, shutDown(a.Shutdown))
+	}
+	return errors.Join(err, shutDown(server.Shutdown))
 }
 
 func shutDown(shutdown func(context.Context) error) error {
