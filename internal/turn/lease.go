@@ -52,8 +52,8 @@ func (t *Turn) takeChange() conversation.Change {
 
 // save stores what is unsaved through write, and acts on what the store says.
 func (t *Turn) save(write func(conversation.Change) (stop bool, err error)) error {
-	t.saving.Lock()
-	defer t.saving.Unlock()
+	t.saving <- struct{}{}
+	defer func() { <-t.saving }()
 	t.mu.Lock()
 	if t.ended {
 		t.mu.Unlock()

@@ -46,8 +46,9 @@ type Turn struct {
 	unavailable []action.Unavailable
 	shortened   bool
 
-	// saving keeps the store's writes in order. It is taken before mu.
-	saving sync.Mutex
+	// saving keeps the store's writes in order. It is taken before mu, and is
+	// a channel so that tests' fake clocks move while one write waits for another.
+	saving chan struct{}
 
 	// Only the goroutine in Run changes what mu guards, bar a call's own
 	// entry, so it may read without the lock.
@@ -75,7 +76,7 @@ func (t *Turn) open(ctx context.Context) {
 	t.writing, t.cancelWrites = context.WithCancelCause(t.ctx)
 	t.words, t.replyID, t.deadline = e.Actions.Sentences(ctx), t.own()[0].ReplyID, time.Now().Add(e.Limits.Turn)
 
-	t.teller.Log = &t.log
+	t.teller.Log, t.saving = &t.log, make(chan struct{}, 1)
 	t.log.Start(t.replyID)
 	if t.answers != nil {
 		t.log.For(stream.Resumers)
@@ -161,11 +162,11 @@ func (t *Turn) update(change func()) bool {
 // works on copies, since a callback that hangs may still return to the loop.
 func (t *Turn) end(outcome conversation.Outcome, err error) conversation.Summary {
 	e := t.engine
-	t.saving.Lock()
+	t.saving <- struct{}{}
 	t.mu.Lock()
 	if t.ended {
 		t.mu.Unlock()
-		t.saving.Unlock()
+		<-t.saving
 		return conversation.Summary{Thread: t.lease.Thread, ReplyID: t.replyID, Outcome: conversation.Failed, Err: err}
 	}
 	t.ended = true
@@ -186,7 +187,7 @@ func (t *Turn) end(outcome conversation.Outcome, err error) conversation.Summary
 		last, err = e.repaired(t.ctx, last), errors.Join(err, saveErr)
 		last.End = conversation.Failed
 	}
-	t.saving.Unlock()
+	<-t.saving
 	t.abort(context.Canceled)
 	if err != nil || t.teller.Err != nil {
 		e.Actions.Logger().ErrorContext(t.ctx, "pageact: a turn failed", "thread", t.lease.Thread, "error", errors.Join(err, t.teller.Err))
