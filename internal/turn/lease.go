@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -32,15 +33,16 @@ func (t *Turn) keep() {
 	}
 }
 
-// takeChange returns copies of the messages that the store lacks. The turn's
-// mutex is held.
+// takeChange returns copies of the messages that the store may lack. The
+// turn's mutex is held.
 func (t *Turn) takeChange() conversation.Change {
 	var change conversation.Change
-	if t.unsaved == 0 {
+	from := cmp.Or(t.doubted, t.unsaved)
+	if from == 0 {
 		return change
 	}
 	change.Horizon = t.messages[0].Seq
-	for _, m := range t.messages[t.unsaved-t.messages[0].Seq:] {
+	for _, m := range t.messages[from-t.messages[0].Seq:] {
 		change.Messages = append(change.Messages, m.Clone())
 	}
 	if len(t.text) > 0 {
@@ -69,11 +71,6 @@ func (t *Turn) save(write func(conversation.Change) (stop bool, err error)) erro
 	case stop:
 		t.Stop()
 	}
-	if err != nil && len(change.Messages) > 0 {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.unsaved = change.Messages[0].Seq
-	}
 	return err
 }
 
@@ -87,7 +84,11 @@ func (t *Turn) commit() {
 func (t *Turn) saveOnce(change conversation.Change) (stop bool, err error) {
 	ctx, cancel := context.WithTimeout(t.ctx, t.lease.TTL)
 	defer cancel()
-	return guard.Get(func() (bool, error) { return t.engine.Store.Save(ctx, t.lease, change) })
+	stop, err = guard.Get(func() (bool, error) { return t.engine.Store.Save(ctx, t.lease, change) })
+	if err != nil && len(change.Messages) > 0 {
+		t.doubted = change.Messages[0].Seq
+	}
+	return stop, err
 }
 
 // persist tries for the length of a lease, which rides out a database's restart.

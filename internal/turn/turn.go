@@ -49,6 +49,9 @@ type Turn struct {
 	// saving keeps the store's writes in order. It is taken before mu, and is
 	// a channel so that tests' fake clocks move while one write waits for another.
 	saving chan struct{}
+	// doubted, which saving guards, is the Seq of the oldest message in a write
+	// that failed, or 0. That write may still land, over newer ones.
+	doubted int
 
 	// Only the goroutine in Run changes what mu guards, bar a call's own
 	// entry, so it may read without the lock.
