@@ -38,7 +38,8 @@ func fill(t testing.TB, db *sql.DB, dialect string, people int) {
 		fmt.Sprintf("INSERT INTO pageact_calls SELECT %s, %s, %d + n, %s FROM people", spread, id, later, text),
 		fmt.Sprintf("INSERT INTO pageact_receipts SELECT %s, %s, %d + n, %s, NULL FROM people", spread, id, later, id),
 		fmt.Sprintf("INSERT INTO pageact_counters SELECT %s, %s, %s, 1 FROM people", spread, id, id),
-		map[string]string{"sqlite": "ANALYZE", "postgresql": "ANALYZE", "mysql": "ANALYZE TABLE pageact_threads, pageact_messages, pageact_calls, pageact_receipts, pageact_counters"}[dialect],
+		// Servers gather statistics on their own. SQLite does not, and must do without.
+		map[string]string{"sqlite": "SELECT 1", "postgresql": "ANALYZE", "mysql": "ANALYZE TABLE pageact_threads, pageact_messages, pageact_calls, pageact_receipts, pageact_counters"}[dialect],
 	}
 	for _, statement := range statements {
 		_, err := db.Exec(statement)
