@@ -1,8 +1,10 @@
 package turn
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -105,4 +107,34 @@ func (t *Turn) persist(change conversation.Change) (stop bool, err error) {
 		}
 		return stop, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(t.lease.TTL))
+}
+
+// isStored reports whether the write that ended the turn with last was made
+// after all. If its answer was lost, the next try found the lease freed.
+func (t *Turn) isStored(last *conversation.Message, saveErr error) bool {
+	if t.doubted == 0 || !errors.Is(saveErr, conversation.ErrLeaseLost) {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(t.ctx, t.lease.TTL)
+	defer cancel()
+	query := conversation.Query{Thread: t.lease.Thread, Before: last.Seq + 1, Limit: 1}
+	snapshot, err := guard.Get(func() (conversation.Snapshot, error) {
+		return t.engine.Store.Load(ctx, t.engine.Actions.Owner(ctx), query)
+	})
+	stored, _ := json.Marshal(snapshot.Messages)
+	sent, _ := json.Marshal([]*conversation.Message{last})
+	return err == nil && bytes.Equal(stored, sent)
+}
+
+// unconfirmed returns what to show of a last message that may not be stored.
+// If it is, its waiting calls can still run, so no row says that they did not.
+func (t *Turn) unconfirmed(last *conversation.Message) *conversation.Message {
+	shown := t.engine.repaired(t.ctx, last)
+	shown.End = conversation.Failed
+	for i := range last.Calls {
+		if last.Calls[i].Row == nil {
+			shown.Calls[i].Row = nil
+		}
+	}
+	return shown
 }

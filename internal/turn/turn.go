@@ -186,9 +186,8 @@ func (t *Turn) end(outcome conversation.Outcome, err error) conversation.Summary
 		last = e.repaired(t.ctx, last)
 	}
 	change.Messages[len(change.Messages)-1], change.Release = last, true
-	if _, saveErr := t.persist(change); saveErr != nil {
-		last, err = e.repaired(t.ctx, last), errors.Join(err, saveErr)
-		last.End = conversation.Failed
+	if _, saveErr := t.persist(change); saveErr != nil && !t.isStored(last, saveErr) {
+		last, err = t.unconfirmed(last), errors.Join(err, saveErr)
 	}
 	<-t.saving
 	t.abort(context.Canceled)
