@@ -14,7 +14,10 @@ import (
 	"github.com/pageact/pageact/internal/guard"
 )
 
-var errDeadline = errors.New("the turn passed its time limit")
+var (
+	errDeadline = errors.New("the turn passed its time limit")
+	errLapsed   = errors.New("the turn's lease lapsed: the store was away, or the process stood still")
+)
 
 func (t *Turn) keepEvery() time.Duration { return min(time.Second, t.engine.Limits.Lease/4) }
 
@@ -83,11 +86,24 @@ func (t *Turn) commit() {
 	}
 }
 
+// saveOnce halts a turn whose lease may have lapsed meanwhile. Others then saw
+// it as failed, and its calls as not run, so it must start nothing more.
 func (t *Turn) saveOnce(change conversation.Change) (stop bool, err error) {
-	ctx, cancel := context.WithTimeout(t.ctx, t.lease.TTL)
+	began := time.Now()
+	// One dead connection must leave time to renew the lease on another.
+	patience := t.lease.TTL / 3
+	if t.retrying {
+		patience = t.lease.TTL
+	}
+	ctx, cancel := context.WithTimeout(t.ctx, patience)
 	defer cancel()
 	stop, err = guard.Get(func() (bool, error) { return t.engine.Store.Save(ctx, t.lease, change) })
-	if err != nil && len(change.Messages) > 0 {
+	if t.retrying = err != nil; err == nil {
+		if time.Since(t.renewed) >= t.lease.TTL {
+			t.halt(errLapsed)
+		}
+		t.renewed = began
+	} else if len(change.Messages) > 0 {
 		t.doubted = change.Messages[0].Seq
 	}
 	return stop, err

@@ -157,6 +157,7 @@ func (e *Engine) begin(ctx context.Context, thread conversation.Thread, p plan, 
 	bounded, cancel := context.WithTimeout(ctx, e.Limits.Lease)
 	defer cancel()
 	var err error
+	t.renewed = time.Now()
 	if t.lease, err = e.Store.Begin(bounded, e.Actions.Owner(ctx), thread, e.Limits.Lease, change); err != nil {
 		e.active.Done()
 		return nil, err

@@ -52,6 +52,9 @@ type Turn struct {
 	// doubted, which saving guards, is the Seq of the oldest message in a write
 	// that failed, or 0. That write may still land, over newer ones.
 	doubted int
+	// renewed, which it also guards, is when the last write that was made began.
+	renewed  time.Time
+	retrying bool
 
 	// Only the goroutine in Run changes what mu guards, bar a call's own
 	// entry, so it may read without the lock.
