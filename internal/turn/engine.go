@@ -81,7 +81,8 @@ func (e *Engine) Shutdown(ctx context.Context) error {
 		return nil
 	case <-ctx.Done():
 	}
-	for { // a turn that was taking its lease is met on a later round
+	// After a lease, a store or a hook that hangs has nothing left to hold up.
+	for giveUp := time.Now().Add(grace + e.Limits.Lease); time.Now().Before(giveUp); { // a turn that was taking its lease is met on a later round
 		e.mu.Lock()
 		turns := slices.Collect(maps.Values(e.running))
 		e.mu.Unlock()
@@ -97,6 +98,7 @@ func (e *Engine) Shutdown(ctx context.Context) error {
 			go t.end(conversation.Failed, ErrShutdown)
 		}
 	}
+	return ctx.Err()
 }
 
 // enter counts a turn in, unless the engine is shutting down.

@@ -42,6 +42,9 @@ func (e *Engine) Send(ctx context.Context, m Message) (*Reply, error) {
 	if snapshot.Thread.Running {
 		return nil, conversation.ErrBusy
 	}
+	if e.isClosing() { // before Admit spends a quota
+		return nil, ErrShutdown
+	}
 	plan, err := e.plan(ctx, snapshot, m)
 	if err != nil {
 		return nil, err
