@@ -151,8 +151,9 @@ func (e *Engine) Stop(ctx context.Context, thread string) error {
 	if err != nil || snapshot.Thread.ID == "" {
 		return err
 	}
+	// The flag goes first: once the turn ends, it would stop the next one.
 	if t := e.local(snapshot.Thread.ID); t != nil {
-		t.Stop()
+		defer t.Stop()
 	}
 	return e.Store.RequestStop(ctx, owner, snapshot.Thread.ID)
 }
