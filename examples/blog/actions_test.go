@@ -95,3 +95,9 @@ func TestARestartKeepsWhatWasDeleted(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, before, s.content())
 }
+
+func TestWhatEachSurfaceExposes(t *testing.T) {
+	s := newSite(t, standIn)
+	assistanttest.Snapshot(t, s.writer.Actions(), "testdata/writer.txt")
+	assistanttest.Snapshot(t, s.mailer.Actions(), "testdata/mailer.txt")
+}

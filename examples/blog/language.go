@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/pageact/pageact/action"
+	"github.com/pageact/pageact/examples/internal/demo"
 )
 
 // translate is given the app's own labels, by their English text. It returns ""
@@ -53,6 +54,7 @@ var arabic = map[string]string{
 	"Counting the readers": "جارٍ إحصاء القرّاء", "Counted the readers": "تم إحصاء القرّاء",
 	"Sending the newsletter": "جارٍ إرسال النشرة", "Sent the newsletter": "تم إرسال النشرة",
 
+	demo.StandInName:                            "بديل قائم على قواعد، وليس نموذجًا لغويًا",
 	"Delete this post?":                         "هل تريد حذف هذا المقال؟",
 	"Send this newsletter?":                     "هل تريد إرسال هذه النشرة؟",
 	"Who should review this post?":              "من سيراجع هذا المقال؟",

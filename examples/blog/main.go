@@ -42,7 +42,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return demo.Serve(ctx, b.routes(), b.writer)
+	return demo.Serve(ctx, b.routes(), b.writer, b.mailer)
 }
 
 type blog struct {
