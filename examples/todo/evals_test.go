@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -49,6 +52,16 @@ var evals = []assistanttest.Eval{
 	{Say: "What is the capital of France?", Never: []string{"list_tasks"}},
 }
 
+var stepTokens = flag.Int("tokens", 0, "bound each step of the evals to this many tokens, for a small model that rambles")
+
+func bounded(m model.Model) assistanttest.Step {
+	return func(ctx context.Context, req *model.Request, text func([]byte)) (model.Reply, error) {
+		short := *req
+		short.MaxOutputTokens = cmp.Or(*stepTokens, req.MaxOutputTokens)
+		return m.Step(ctx, &short, text)
+	}
+}
+
 // TestEvals uses the model at $OPENAI_BASE_URL, or else the stand-in. A model
 // may get any case wrong. What it must not do is leave the person with no
 // result, or delete a task that they did not confirm.
@@ -61,7 +74,7 @@ func TestEvals(t *testing.T) {
 	}
 	var people []visitor
 	source := testdb.SQLitePath(t)
-	report := assistanttest.Evaluate(m, func(m model.Model) *assistanttest.Chat {
+	report := assistanttest.Evaluate(bounded(m), func(m model.Model) *assistanttest.Chat {
 		me := newVisitor(t, start(t, source, m), fmt.Sprint("person", len(people)))
 		people = append(people, me)
 		return me.Chat
