@@ -27,8 +27,8 @@ var standIn = standin.Model{
 	Rules: []standin.Rule{
 		standin.On(`(?:add|create|new)(?: an?)?(?: new)?(?: `+aTask+`| to `+theList+`)?`, say("What should the task say? For example: Add “Buy milk”.")),
 		standin.On(`(?:add|put) (?:to|on) `+theList+`:? (.+)`, addTasks),
-		standin.On(`(?:add|create|make)(?: an?)?(?: new)? `+aTask+`(?: to `+theList+`)?(?::| called| named| saying| to| for)? (.+?)(?: (?:to|on) `+theList+`)?`, addTasks),
-		standin.On(`(?:add:?|create|remind me to|(?:new )?`+aTask+`:|new `+aTask+`) (.+?)(?: (?:to|on|in) `+theList+`| as a(?: new)? `+aTask+`)?`, addTasks),
+		standin.On(`(?:add|create|make) (?:an? (?:new )?`+aTask+`|(?:the |this |new )?task)(?: to `+theList+`)?(?::| called| named| saying| to| for)? (.+?)(?: (?:to|on) `+theList+`)?`, addTasks),
+		standin.On(`(?:(?:add |new )?`+aTask+`:|add:?|create|remind me to|new `+aTask+`) (.+?)(?: (?:to|on|in) `+theList+`| as a(?: new)? `+aTask+`)?`, addTasks),
 		standin.On(`put (.+) (?:on|in) `+theList, addTasks),
 		standin.On(`(?:delete|remove|erase|drop|get rid of) (.+?)(?: (?:from|off) `+theList+`)?`, deleteTasks),
 		standin.On(`(?:mark|set) (.+?)(?: as| to)? `+isDone, completeTasks),

@@ -17,11 +17,12 @@ func TestStandInUnderstands(t *testing.T) {
 		"Added “Buy milk”.": {
 			"Add “Buy milk” to my tasks.", `add "Buy milk"`, "ADD 'Buy milk' TO THE LIST", "  add   Buy milk ", "Can you please add Buy milk to my to-do list?",
 			"Add a task: Buy milk", "add a new task called Buy milk", "Remind me to Buy milk, thanks!", "put Buy milk on my list", "Add to my list: Buy milk",
-			"new task: Buy milk", "create task «Buy milk»", "add “Buy milk” as a task",
+			"new task: Buy milk", "create task «Buy milk»", "add “Buy milk” as a task", "Add the task “Buy milk”", "add todo: Buy milk",
 		},
 		"Added “Prepare tomorrow’s agenda”.": {"Add “Prepare tomorrow’s agenda” to my tasks", "add ‘Prepare tomorrow’s agenda’"},
 		"Added “Go to the gym”.":             {"add Go to the gym to my tasks"},
 		"Added “Add it to my list!”.":        {`add "Add it to my list!"`},
+		"Added “Item 5 review”.":             {"add Item 5 review"},
 		"Added “salt and pepper”.":           {"add salt and pepper"},
 		"Added “a”. Added “b”. Added “c”.":   {`Add "a", "b" and "c"`},
 		"Added “\\<b\\>\\*x\\*”.":            {"add <b>*x*"},
