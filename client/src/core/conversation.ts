@@ -137,7 +137,7 @@ export class Conversation {
     if ('content' in answer) this.#typed = { id, values: answer.content };
     const unanswered = this.#chat.messages;
     await this.#chat.addToolApprovalResponse({ id, ...('action' in answer ? formResponse(answer) : answer) });
-    if (readyToAnswer(this.#chat)) await this.#run({ post: () => this.#chat.sendMessage() }, unanswered);
+    if (!this.state.busy && readyToAnswer(this.#chat)) await this.#run({ post: () => this.#chat.sendMessage() }, unanswered);
   };
 
   /** Replaces what came after the last turn's last write. */
@@ -234,7 +234,8 @@ export class Conversation {
     let taken: boolean | undefined;
     const decide = (value: boolean): void => {
       if (taken !== undefined) return;
-      verdict?.((this.#ours = taken = value));
+      this.#ours = taken = value;
+      verdict?.(value);
       if (!value) this.#chat.messages = previous;
       // A Stop that overtook this request found nothing to stop.
       else if (this.#stopping) void this.stop();

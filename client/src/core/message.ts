@@ -54,7 +54,7 @@ export interface View {
   labels: { refresh: string; download: string; empty: string; truncated?: string };
 }
 
-export type Message = UIMessage<{ files?: string[] } | undefined, { action: Row; approval: Card; elicitation: Form; view: View }>;
+export type Message = UIMessage<{ files?: string[] }, { action: Row; approval: Card; elicitation: Form; view: View }>;
 
 export type Segment = { key: string } & (
   | { type: 'text'; text: string }

@@ -9,8 +9,14 @@ export interface ChatOptions extends TransportOptions {
   onTurnEnd?: () => void;
 }
 
+// Plain callbacks, because `useChat` often brings another copy of `ai`, whose own callback types do not match ours.
+type Init = Pick<ChatInit<Message>, 'messages' | 'transport' | 'sendAutomaticallyWhen'> & {
+  onData: (part: { type: string; id?: string; data: unknown }) => void;
+  onFinish: () => void;
+};
+
 /** Options for `useChat` or `new Chat` from the AI SDK. */
-export function chatOptions(options: ChatOptions & { messages?: Message[] } = {}): ChatInit<Message> {
+export function chatOptions(options: ChatOptions & { messages?: Message[] } = {}): Init {
   const isNew = rowTracker();
   for (const part of options.messages?.flatMap((message) => message.parts) ?? []) {
     if (part.type === 'data-action') isNew(part);
@@ -19,8 +25,8 @@ export function chatOptions(options: ChatOptions & { messages?: Message[] } = {}
     messages: options.messages,
     transport: new Transport(options),
     sendAutomaticallyWhen: readyToAnswer,
-    onData: (part) => {
-      if (part.type === 'data-action' && isNew(part)) options.onRow?.(part.data);
+    onData: ({ type, id, data }) => {
+      if (type === 'data-action' && isNew({ id, data: data as Row })) options.onRow?.(data as Row);
     },
     onFinish: () => options.onTurnEnd?.(),
   };

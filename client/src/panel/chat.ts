@@ -52,7 +52,7 @@ export function createChatScreen(host: Host, voice: Voice, api: Api, conversatio
 
   function ask(waiting: Question | undefined): void {
     if (waiting?.id === asked) return;
-    if (asked) cardLeft();
+    if (asked && waiting) cardLeft();
     asked = waiting?.id;
     asking.replaceChildren();
     if (!waiting) return;

@@ -76,7 +76,8 @@ export function createComposer(config: Config, say: Say, conversation: () => Con
     if (!taken) write(join(text, input.value));
   }
 
-  function stop(): void {
+  function stop({ detail }: MouseEvent): void {
+    if (detail > 1) return; // The second half of a double click on Send.
     queued = false;
     input.focus();
     void conversation().stop();

@@ -1,4 +1,4 @@
-import { loadText, sayFrom } from '../core/text.js';
+import { loadText } from '../core/text.js';
 import type { Card, CardAnswer, Host } from '../host.js';
 import { renderCard } from '../view/card.js';
 import { h, sheet } from '../view/dom.js';
@@ -18,7 +18,7 @@ export function confirmCard(host: Host, card: Card, signal?: AbortSignal): Promi
 
 async function ask({ config, request }: Host, card: Card, signal?: AbortSignal): Promise<CardAnswer> {
   // The card's own words are the server's, so it is of use without ours.
-  const say = await loadText(request, config.locale).catch(() => sayFrom({ 'panel.card.explain': '…', 'panel.card.more': '+', 'panel.card.less': '−' }));
+  const say = await loadText(request, config.locale).catch(() => () => '…');
   if (signal?.aborted) return { approved: false };
   const element = document.createElement('pageact-card');
   const root = element.attachShadow({ mode: 'open' });

@@ -30,9 +30,9 @@ function plot(voice: Voice, all: Table['rows'], x: Column, series: Column[], lin
 
   const levels = ticks(values.flat().filter(Number.isFinite), series.every(({ type }) => type === 'integer'));
   const alike = series.every(({ type, currency }) => type === series[0]?.type && currency === series[0].currency);
-  const levelText = levels.map(formatter(voice, alike ? series[0]! : { type: 'number' }, true));
-  const left = Math.max(...levelText.map((text) => text.length)) * em + 10;
   const [low, high] = [levels[0]!, levels.at(-1)!];
+  const levelText = levels.map(formatter(voice, alike ? series[0]! : { type: 'number' }, high - low));
+  const left = Math.max(...levelText.map((text) => text.length)) * em + 10;
   const y = (value: number) => round(bottom - ((value - low) / (high - low)) * (bottom - top));
 
   const band = (right - left) / rows.length;
@@ -46,9 +46,11 @@ function plot(voice: Voice, all: Table['rows'], x: Column, series: Column[], lin
     const points = values[s]!;
     const barWidth = Math.min(32, (band * 0.72) / series.length);
     const mark = (value: number, i: number) => {
-      if (!Number.isFinite(value)) return;
+      // A dense line needs a dot only where a value stands alone.
+      const joined = line && rows.length > 60 && [points[i - 1], points[i + 1]].some(Number.isFinite);
+      if (joined || !Number.isFinite(value)) return;
       const tip = svg('title', {}, `${name(names[i])} · ${column.label}: ${format(value)}`);
-      if (line) return svg('circle', { cx: xs[i], cy: y(value), r: rows.length > 40 ? 1 : 2.5 }, tip);
+      if (line) return svg('circle', { cx: xs[i], cy: y(value), r: rows.length > 30 ? 1.5 : 2.5 }, tip);
       const start = xs[i]! + barWidth * (s - series.length / 2);
       return svg('rect', { x: round(start), y: Math.min(y(value), y(0)), width: round(barWidth * 0.92), height: round(Math.abs(y(value) - y(0))), rx: 2 }, tip);
     };
@@ -59,10 +61,11 @@ function plot(voice: Voice, all: Table['rows'], x: Column, series: Column[], lin
 
   const grid = levels.flatMap((level, i) => [
     svg('line', { x1: left, x2: right, y1: y(level), y2: y(level) }),
-    svg('text', { x: left - 6, y: y(level) + 3.5, 'text-anchor': 'end' }, levelText[i]),
+    svg('text', { x: left - 6, y: y(level) + 3.5, 'text-anchor': 'end' }, isolated(levelText[i]!)),
   ]);
   const label = voice.say('panel.table.chart', { y: series.map(({ label }) => label).join(', '), x: x.label });
-  const brief = formatter(voice, x, isTime(x));
+  const times = rows.map(along).filter(Number.isFinite);
+  const brief = isTime(x) ? formatter(voice, x, Math.max(...times) - Math.min(...times)) : name;
   const room = scaled || rows.length > 8 ? 14 : Math.floor(band / em) - 1;
   return svg('svg', { viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': label }, ...grid, ...marks, ...axis(xs, (i) => brief(names[i]), room));
 }
@@ -78,7 +81,7 @@ function axis(xs: number[], text: (i: number) => string, room: number): SVGEleme
     const x = Math.min(Math.max(at, half), width - half);
     if (x - half < free) return [];
     free = x + half + (xs.length > 8 ? 14 : 2);
-    return svg('text', { x: round(x), y: height - 6, 'text-anchor': 'middle' }, label);
+    return svg('text', { x: round(x), y: height - 6, 'text-anchor': 'middle' }, isolated(label));
   });
 }
 
@@ -93,4 +96,6 @@ function ticks(values: number[], whole: boolean): number[] {
   return Array.from({ length: Math.ceil(high / step) - from + 1 }, (_, i) => (from + i) * step);
 }
 
+/** The plot runs left to right, and each label in its own direction. */
+const isolated = (text: string) => `\u2068${text}\u2069`;
 const round = (value: number) => Math.round(value * 100) / 100;

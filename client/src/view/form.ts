@@ -6,7 +6,7 @@ import { uniqueId, type Voice } from './widgets.js';
 
 interface Control {
   element: HTMLElement;
-  /** What the person entered, or undefined for nothing. */
+  /** What the person entered. Nothing is '', since a key left out keeps the model's value. */
   read: () => unknown;
 }
 
@@ -24,8 +24,8 @@ export function renderForm(voice: Voice, form: Form, onAnswer: (answer: FormAnsw
     const error = own(errors, name);
     const needed = required.includes(name) && field.type !== 'boolean';
     const notes = [
-      field.description && h('p', { part: 'field-hint', id: uniqueId() }, field.description),
-      error && h('p', { part: 'field-error', id: uniqueId() }, error),
+      field.description && h('p', { part: 'field-hint', id: uniqueId() }, h('bdi', {}, field.description)),
+      error && h('p', { part: 'field-error', id: uniqueId() }, h('bdi', {}, error)),
     ].filter((note) => !!note) as HTMLElement[];
     const label = h('label', { for: (element.id = uniqueId()), id: uniqueId() }, field.title ?? name);
     if (field.type === 'array' && element.role) element.setAttribute('aria-labelledby', label.id);
@@ -50,7 +50,7 @@ export function renderForm(voice: Voice, form: Form, onAnswer: (answer: FormAnsw
       { part: 'buttons' },
       answerButton('quiet', labels.cancel, () => onAnswer({ action: 'cancel' })),
       answerButton('button decline', labels.decline, () => onAnswer({ action: 'decline' })),
-      Object.assign(answerButton('button primary submit', labels.submit, submit), { type: 'submit' }),
+      Object.assign(answerButton('button primary submit', labels.submit, submit, true), { type: 'submit' }),
     ),
   );
   // Enter in a field clicks the submit button, which is what answers.
@@ -60,7 +60,7 @@ export function renderForm(voice: Voice, form: Form, onAnswer: (answer: FormAnsw
     // A half-typed date reads as empty, and would be dropped without a word.
     const unfinished = [...element.querySelectorAll('input')].find((input) => input.validity.badInput);
     if (unfinished) return void unfinished.reportValidity();
-    const content = Object.fromEntries(fields.map(({ name, read }) => [name, read()] as const).filter(([, value]) => value !== undefined));
+    const content = Object.fromEntries(fields.map(({ name, read }) => [name, read()]));
     onAnswer({ action: 'accept', content });
   }
 
@@ -84,7 +84,7 @@ function control(voice: Voice, field: Field, value: unknown): Control {
   if (options) {
     const items = options.map((option) => h('option', { selected: String(option.value) === text }, option.title));
     const element = h('select', { part: 'input' }, h('option', {}, voice.say('panel.form.choose')), ...items);
-    return { element, read: () => options[element.selectedIndex - 1]?.value };
+    return { element, read: () => options[element.selectedIndex - 1]?.value ?? '' };
   }
   // Numbers go as they were typed: type=number would drop "1,5" or full-width digits unseen.
   const format = field.format ?? '';
@@ -95,7 +95,7 @@ function control(voice: Voice, field: Field, value: unknown): Control {
   element.value = shown;
   if (element instanceof HTMLInputElement && shown && !element.value) Object.assign(element, { type: 'text', value: shown }); // No picker can show it.
   const untouched = element.value;
-  return { element, read: () => (element.value === untouched ? text : element.value) || undefined };
+  return { element, read: () => (element.value === untouched ? text : element.value) };
 }
 
 function choices(field: Field): { value: unknown; title: string }[] | undefined {

@@ -1,8 +1,15 @@
 import type { Cell, Column } from '../core/message.js';
 import type { Voice } from './widgets.js';
 
+const checked = new WeakMap<Voice, Omit<Voice, 'say'>>();
+
 /** The voice's locale and zone, without one that this browser does not know. */
-export function intl(voice: Voice): { locale?: string; timeZone?: string } {
+export function intl(voice: Voice): Omit<Voice, 'say'> {
+  if (!checked.has(voice)) checked.set(voice, check(voice));
+  return checked.get(voice)!;
+}
+
+function check(voice: Voice): Omit<Voice, 'say'> {
   const known = (locale?: string, timeZone?: string): boolean => {
     try {
       return !!new Intl.DateTimeFormat(locale, { timeZone });
@@ -26,13 +33,13 @@ export function magnitude(column: Pick<Column, 'type'>, cell: Cell): number {
   return column.type === 'datetime' ? Date.parse(String(cell)) : Number(cell);
 }
 
-/** Formats a column's cells. `brief` is for an axis. */
-export function formatter(voice: Voice, column: Pick<Column, 'type' | 'currency'>, brief = false): (cell: Cell) => string {
-  const format = formatOf(voice, column, brief);
-  return (cell) => (isBlank(cell) ? '' : format(cell));
+/** Formats a column's cells. With a `span`, briefly, for an axis of that length. */
+export function formatter(voice: Voice, column: Pick<Column, 'type' | 'currency'>, span?: number): (cell: Cell) => string {
+  let format: ReturnType<typeof formatOf> | undefined;
+  return (cell) => (isBlank(cell) ? '' : (format ??= formatOf(voice, column, span))(cell));
 }
 
-function formatOf(voice: Voice, column: Pick<Column, 'type' | 'currency'>, brief: boolean): (cell: Cell) => string {
+function formatOf(voice: Voice, column: Pick<Column, 'type' | 'currency'>, span?: number): (cell: Cell) => string {
   const { type, currency } = column;
   if (type === 'text') return String;
   if (type === 'boolean') return (cell) => voice.say(cell ? 'panel.table.yes' : 'panel.table.no');
@@ -42,9 +49,7 @@ function formatOf(voice: Voice, column: Pick<Column, 'type' | 'currency'>, brief
     const clock = type === 'datetime';
     const times = new Intl.DateTimeFormat(locale, {
       timeZone: clock ? timeZone : 'UTC',
-      ...(brief
-        ? { month: 'short', day: 'numeric', hour: clock ? 'numeric' : undefined }
-        : { dateStyle: 'medium', timeStyle: clock ? 'short' : undefined }),
+      ...(span === undefined ? { dateStyle: 'medium', timeStyle: clock ? 'short' : undefined } : timeLabel(span, clock)),
     });
     format = (value) => times.format(value);
   } else {
@@ -52,7 +57,7 @@ function formatOf(voice: Voice, column: Pick<Column, 'type' | 'currency'>, brief
       ...(type === 'money' && /^[a-z]{3}$/i.test(currency ?? '') && { style: 'currency', currency }),
       ...(type === 'percent' && { style: 'percent', maximumFractionDigits: 2 }),
       ...(type === 'number' && { maximumSignificantDigits: 6, maximumFractionDigits: 2, roundingPriority: 'morePrecision' }),
-      ...(brief && { notation: 'compact', maximumSignificantDigits: 3, roundingPriority: 'auto' }),
+      ...(span !== undefined && { notation: 'compact', maximumSignificantDigits: 3, roundingPriority: 'auto' }),
     });
     // A decimal string keeps the digits that a float would lose.
     format = (_, cell) => numbers.format(cell as number);
@@ -61,6 +66,13 @@ function formatOf(voice: Voice, column: Pick<Column, 'type' | 'currency'>, brief
     const value = magnitude(column, cell);
     return Number.isNaN(value) ? String(cell) : format(value, cell);
   };
+}
+
+function timeLabel(span: number, clock: boolean): Intl.DateTimeFormatOptions {
+  const days = span / 86_400_000;
+  if (days > 330) return { month: 'short', year: 'numeric' };
+  if (clock && days < 1) return { timeStyle: 'short' };
+  return { month: 'short', day: 'numeric', hour: clock && days < 5 ? 'numeric' : undefined };
 }
 
 /** An instant as `2027-03-04T17:30:00` on the voice's clock. Other text is returned as it is. */

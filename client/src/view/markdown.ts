@@ -1,30 +1,38 @@
 // A model's text can be steered by any record that it read. So it becomes only
 // the elements named here: no HTML, no image, and no link that leaves the site.
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { MarkedToken, Token, Tokens } from 'marked';
+import { lexBlocks } from './blocks.js';
 import { h, type Child } from './dom.js';
 import { sameSite, setChildren } from './widgets.js';
+
+/** Characters added in one frame, so that a long reply that comes at once never holds up the page. */
+const stride = 2000;
 
 /** An element, and a function that shows text in it and rebuilds only the blocks that changed. */
 export function createMarkdown(): { element: HTMLElement; update: (text: string) => void } {
   const element = h('div', { part: 'text' });
   let shown = '';
-  let blocks: { raw: string; node: Child }[] = [];
-  return {
-    element,
-    update(text) {
-      if (text === shown) return;
-      shown = text;
-      try {
-        const tokens = Lexer.lex(text, { gfm: true, breaks: true });
-        // A definition changes the links of blocks before it.
-        if (Object.keys(tokens.links).length > 0) blocks = [];
-        blocks = tokens.map((token, i) => (blocks[i]?.raw === token.raw ? blocks[i] : { raw: token.raw, node: block(token) }));
-      } catch {
-        blocks = [{ raw: '', node: h('p', { dir: 'auto' }, text) }]; // Nested deeper than the stack.
-      }
-      setChildren(element, blocks.map(({ node }) => node));
-    },
-  };
+  let tokens: Token[] = [];
+  let nodes: Child[] = [];
+  let frame = 0;
+
+  function update(text: string): void {
+    cancelAnimationFrame(frame);
+    if (text === shown) return;
+    shown = text.slice(0, shown.length + stride);
+    try {
+      const next = lexBlocks(shown, tokens);
+      const same = (token: Token, i: number) => token === tokens[i] || JSON.stringify(token) === JSON.stringify(tokens[i]);
+      nodes = next.map((token, i) => (same(token, i) ? nodes[i] : block(token)));
+      tokens = next;
+    } catch {
+      [shown, tokens, nodes] = [text, [], [h('p', { dir: 'auto' }, text)]]; // Nested too deep.
+    }
+    setChildren(element, nodes);
+    if (shown !== text) frame = requestAnimationFrame(() => update(text));
+  }
+
+  return { element, update };
 }
 
 function block(token: Token): Child {

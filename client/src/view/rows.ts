@@ -15,7 +15,7 @@ export function createRows({ say }: Voice): { element: HTMLElement; update: (row
       'li',
       { part: `row row-${status}`, 'data-status': status, 'data-effect': effect },
       icon(marks[status]),
-      h('span', {}, h('bdi', {}, label), note && note !== label && h('bdi', { part: 'row-note' }, note)),
+      h('span', {}, h('bdi', {}, label), note && note !== label && h('span', { part: 'row-note' }, h('bdi', {}, note))),
       href && h('a', { part: 'link', href }, say('panel.row.open')),
     );
   }

@@ -7,7 +7,7 @@ import { formatter, intl, isBlank, isNumeric, magnitude } from './format.js';
 import { iconButton, setChildren, type Voice } from './widgets.js';
 
 /** Rows added in one frame, so that a long table never holds up the page. */
-const batch = 40;
+const batch = 20;
 
 interface Order {
   key: string;
@@ -46,12 +46,12 @@ export function renderView(voice: Voice, first: View, refresh?: (ref: string) =>
     const { table, labels, at } = view;
     const empty = table.rows.length === 0;
     setChildren(content, [
-      table.caption && h('p', { part: 'view-title', dir: 'auto' }, table.caption),
+      table.caption && h('p', { part: 'view-title' }, h('bdi', {}, table.caption)),
       renderChart(voice, table),
       empty ? h('p', { part: 'view-empty' }, labels.empty) : grid(voice, table, order, (next) => (order = next)),
     ]);
     download.hidden = empty;
-    status.textContent = [table.truncated && labels.truncated, formatter(voice, { type: 'datetime' })(at)].filter(Boolean).join(' · ');
+    setChildren(status, [table.truncated && h('div', {}, labels.truncated), h('time', { datetime: at }, formatter(voice, { type: 'datetime' })(at))]);
   }
 
   draw();
@@ -61,7 +61,7 @@ export function renderView(voice: Voice, first: View, refresh?: (ref: string) =>
 function grid(voice: Voice, table: Table, order: Order | undefined, onSort: (order: Order) => void): HTMLElement {
   const { columns } = table;
   const formats = columns.map((column) => formatter(voice, column));
-  const kind = (column: Column) => ({ 'data-type': column.type, 'data-align': isNumeric(column) && 'end' });
+  const kind = (column: Column) => ({ 'data-type': column.type, 'data-align': isNumeric(column) && 'right' });
   const heads = columns.map((column) => {
     const sort = () => {
       onSort((order = { key: column.key, descending: order?.key === column.key && !order.descending }));
@@ -79,10 +79,13 @@ function grid(voice: Voice, table: Table, order: Order | undefined, onSort: (ord
     heads.forEach((head, i) => (head.ariaSort = order && order.key === columns[i]?.key ? (order.descending ? 'descending' : 'ascending') : null));
     const rows = sorted(voice, table, order);
     body.replaceChildren();
-    (function add() {
+    const add = () => {
       body.append(...rows.splice(0, batch).map(line));
       if (rows.length > 0) frame = requestAnimationFrame(add);
-    })();
+    };
+    // The first frame of a long table goes to its chart.
+    if (body.isConnected || rows.length <= batch) add();
+    else frame = requestAnimationFrame(add);
   }
 
   fill();

@@ -28,7 +28,7 @@ export const icons = {
   trash: 'M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13',
 };
 
-export function iconButton(name: keyof typeof icons, label: string, onClick: () => void, part = 'tool'): HTMLButtonElement {
+export function iconButton(name: keyof typeof icons, label: string, onClick: (event: MouseEvent) => void, part = 'tool'): HTMLButtonElement {
   const element = button(part, onClick, icon(icons[name]));
   element.title = element.ariaLabel = label;
   return element;

@@ -67,6 +67,13 @@ describeInChromium('what a reply shows', () => {
     expect(await part('row-declined').count()).toBe(1);
   });
 
+  it('follows the link of a confirmed call, also if its stream is cut', async () => {
+    const { page, send, button } = await visit({ cookies: { proxy: 'cut' } });
+    await send('call shred {"text":"follow"}');
+    await button('Confirm').click();
+    await page.waitForURL('/note');
+  });
+
   it('folds a long value on a card without cutting it', async () => {
     const { send, button, part } = await visit();
     const text = 'word '.repeat(200) + 'end';
@@ -138,6 +145,6 @@ describeInChromium('what a reply shows', () => {
     expect(lines.at(-2)).toBe(`"'=1+1",1258.5,701,"2026-01-02",0.255,"false","2026-01-02T02:30:00Z",9007199254740994`);
 
     await page.reload();
-    await expect.poll(() => part('chart').locator('circle').count()).toBe(1000);
+    await expect.poll(() => part('chart').locator('path').first().getAttribute('d')).toMatch(/^M[^L]+(L[^L]+){499}$/);
   });
 });

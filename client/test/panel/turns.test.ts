@@ -145,7 +145,7 @@ describeInChromium('a turn in the panel', () => {
     await expect.poll(() => page.clock.fastForward(8000).then(() => button('Retry').isVisible())).toBe(true);
     expect(await box.inputValue()).toBe('count');
     await page.unroute('**/transcript*');
-    await button('Send').click();
+    await button('Send').dblclick();
     await reply('Count');
     expect(await shown()).toEqual(['count', 'Count 1']);
   });

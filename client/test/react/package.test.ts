@@ -1,0 +1,105 @@
+import { execFile } from 'node:child_process';
+import { cp, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+import type { Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { setUp } from '../panel/visit.js';
+import { describeInChromium, repository } from '../support/index.js';
+
+const client = join(repository, 'client');
+const read = (path: string) => readFile(join(repository, path), 'utf8');
+const node = (...args: string[]) => promisify(execFile)(process.execPath, args, { cwd: client });
+
+// An app with the built package installed. From here it finds React and the AI SDK too.
+let app: string;
+beforeAll(async () => {
+  await node('scripts/package.js');
+  await mkdir(join(client, 'node_modules/.cache'), { recursive: true });
+  app = await mkdtemp(join(client, 'node_modules/.cache/app-'));
+  for (const name of ['dist', 'package.json']) await cp(join(client, name), join(app, 'node_modules/pageact', name), { recursive: true });
+  for (const name of ['src', 'tsconfig.json']) await cp(join(repository, 'examples/react', name), join(app, name), { recursive: true });
+  await cp(join(import.meta.dirname, 'stock.tsx'), join(app, 'stock.tsx'));
+}, 300_000);
+afterAll(() => rm(app, { recursive: true }));
+
+/** Serves one of the app's entries at the server's root. */
+async function serving(entry: string): Promise<(page: Page) => Promise<unknown>> {
+  const { outputFiles } = await build({ entryPoints: [entry], bundle: true, format: 'esm', jsx: 'automatic', outdir: 'out', write: false });
+  const [script, style] = outputFiles.map(({ text }) => text);
+  const html = (await read('examples/react/index.html')).replace('</head>', () => `<style>${style ?? ''}</style></head>`);
+  return async (page) => {
+    await page.route('/', (route) => route.fulfill({ contentType: 'text/html', body: html }));
+    await page.route('/src/main.tsx', (route) => route.fulfill({ contentType: 'text/javascript', body: script }));
+  };
+}
+
+describe('the npm package', () => {
+  it('type-checks the example and the code in the docs', { timeout: 300_000 }, async () => {
+    const docs = (await read('docs/react.md')) + (await read('docs/panel.md'));
+    const blocks = [...docs.matchAll(/^```(tsx?)\n(.*?)^```/gms)];
+    expect(blocks.length).toBeGreaterThan(3);
+    for (const [i, [, extension, code]] of blocks.entries()) await writeFile(join(app, `src/docs${i}.${extension}`), code!);
+    const { stdout } = await node('node_modules/typescript/bin/tsc', '-p', app).catch((error: { stdout: string }) => error);
+    expect(stdout).toBe('');
+  });
+
+  it('loads on a server, where there is no page', async () => {
+    await writeFile(join(app, 'server.mjs'), `
+      import { createElement as h } from 'react';
+      import { renderToString } from 'react-dom/server';
+      import 'pageact';
+      import { AssistantProvider, Markdown, useConversation } from 'pageact/react';
+      const Chat = () => h(Markdown, { text: String(useConversation().busy) });
+      console.log(renderToString(h(AssistantProvider, null, h(Chat))));`);
+    expect((await node(join(app, 'server.mjs'))).stdout).toBe('<div class="pageact"></div>\n');
+  });
+
+  it('is the same package at the root, where npm installs from git', async () => {
+    const [root, own] = await Promise.all(['package.json', 'client/package.json'].map(async (path) => JSON.parse((await read(path)).replaceAll('./client/', './')) as Record<string, unknown>));
+    for (const key of ['name', 'version', 'license', 'exports', 'dependencies', 'peerDependencies', 'peerDependenciesMeta']) expect(root![key], key).toEqual(own![key]);
+  });
+});
+
+describeInChromium('examples/react', () => {
+  const visit = setUp('./examples/todo');
+
+  it('adds a task, waits for unsaved input, and deletes behind a card', async () => {
+    const { page, box, button, notes, audit } = await visit({ before: await serving(join(app, 'src/main.tsx')) });
+    const ask = (text: string) => box.fill(text).then(() => button('Send').click());
+    const task = page.getByRole('textbox', { name: 'Task' });
+    await task.fill('Typed by hand');
+    await ask('Add “Buy milk” to my tasks');
+    await button('Refresh').waitFor();
+    expect(await notes()).not.toContain('Buy milk');
+    await button('Add task').click();
+    await expect.poll(async () => (await notes()).slice(0, 2)).toEqual(['Typed by hand', 'Buy milk']);
+
+    await ask('Delete “Buy milk”');
+    await button('Confirm').waitFor();
+    await page.reload();
+    await button('Confirm').waitFor();
+    await audit('react');
+    await button('Confirm').click();
+    await expect.poll(notes).not.toContain('Buy milk');
+  });
+});
+
+describeInChromium("the AI SDK's useChat", () => {
+  const visit = setUp();
+
+  it('answers two cards and a form, and shows a table', async () => {
+    const { page, box, button, part, stored } = await visit({ before: await serving(join(app, 'stock.tsx')) });
+    const ask = (text: string) => box.fill(text).then(() => button('Send').click());
+    await ask('call shred {"text":"a"}\nshred {"text":"b"}');
+    await button('Confirm').click();
+    await button('Decline').click();
+    await expect.poll(async () => (await stored())[1]).toMatch(/shred: done\s+shred: \w+ DECLINED/);
+    await ask('call book {"room":"Attic","seats":2,"starts":"2027-03-01T09:30:00Z","remote":true,"agenda":"None"}\ntotals');
+    await page.getByLabel('Topic').fill('Launch');
+    await part('submit').click();
+    await part('text').getByText('book: done').waitFor();
+    expect(await part('metrics').locator('dd').allTextContents()).toEqual(['€1,201.50', '€700.00']);
+  });
+});

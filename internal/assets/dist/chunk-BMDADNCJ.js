@@ -1,1 +1,0 @@
-import{a,b}from"./chunk-7ZDQ6QIY.js";import"./chunk-EXHFTIM5.js";import"./chunk-QVQPSGUU.js";import"./chunk-UQIQVIE7.js";import"./chunk-35EL6NKH.js";import"./chunk-ASUKEGWS.js";export{b as callServerAction,a as fetchOffer};
