@@ -32,7 +32,7 @@ func TestPublishedSchema(t *testing.T) {
 		Name    string          `json:"name" label:"Name" doc:"Who" db:"name" validate:"required" form:"n" bson:"n"`
 		Skipped func()          `json:"-"`
 		Big     int64           `json:"big,string" minimum:"1" default:"7"`
-		Tags    []string        `json:"tags,omitempty" enum:"a, b" default:"A"`
+		Tags    []string        `json:"tags" enum:"a, b" default:"A"`
 		At      *time.Time      `json:"at"`
 		Counts  map[string]int8 `json:"counts,omitzero"`
 	}

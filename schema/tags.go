@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/json"
 	"regexp"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,6 +60,9 @@ func (d *deriver) tags(n *Node, f structField, path string) (optional bool) {
 		switch {
 		case option == "omitempty", option == "omitzero":
 			optional = true
+			if n.Default != nil && !slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface}, f.Type.Kind()) {
+				d.add(path, "with %s, a zero value from Go would turn into the default: remove it, since a default makes the field optional", option)
+			}
 		case option == "string" && n.Type == typeString && !n.decodes && n.goType != timeType:
 			d.add(path, "the json option string would quote this text twice: remove it")
 		case option == "string":
