@@ -1,13 +1,12 @@
 package action
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/pageact/pageact/schema"
 	"github.com/pageact/pageact/stream"
@@ -52,7 +51,7 @@ func (c *Call) readOrAsk(ctx context.Context, req Request, options schema.Option
 
 	partial := req.Arguments
 	if req.Answer == nil {
-		if partial, question.Fields = stillNeeded(c.Input, invalid, question.Choices); len(question.Fields) == 0 {
+		if partial, question.Fields = stillNeeded(params, c.Input, invalid, question.Choices, options); len(question.Fields) == 0 {
 			return err
 		}
 		c.Asked = union(req.Asked, question.Fields)
@@ -75,7 +74,7 @@ func (c *Call) readOrAsk(ctx context.Context, req Request, options schema.Option
 	}
 	c.Input, c.Form = partial, c.newForm(ctx, requested)
 	if req.Answer != nil {
-		c.Form.Errors, c.Form.Values = map[string]string{}, only(req.Answer, req.Asked)
+		c.Form.Errors, c.Form.Values = map[string]string{}, asTyped(req.Answer, req.Asked)
 		for path, sentence := range invalid.Fields {
 			c.Form.Errors[topLevel(path)] = sentence
 		}
@@ -97,39 +96,36 @@ func (c *Call) newForm(ctx context.Context, requested []byte) *stream.Form {
 }
 
 // stillNeeded splits a call into the parameters that stand and those to ask for.
-func stillNeeded(input []byte, invalid *schema.Error, choices map[string][]Choice) (partial []byte, fields []string) {
+func stillNeeded(params *schema.Schema, input []byte, invalid *schema.Error, choices map[string][]Choice, options schema.Options) (partial []byte, fields []string) {
 	if invalid != nil {
 		input = invalid.Partial
 		for path := range invalid.Fields {
 			fields = union(fields, []string{topLevel(path)})
 		}
 	}
-	var given map[string]json.RawMessage
-	if json.Unmarshal(input, &given) != nil {
+	if input == nil {
 		return nil, nil
 	}
-	for field, options := range choices {
-		if value, ok := given[field]; ok && !among(value, options) {
-			delete(given, field)
-			fields = union(fields, []string{field})
+	if len(choices) > 0 { // the model's values are held to the choices as the person's would be
+		_, err := params.Answer([]byte("{}"), input, schema.Question{Fields: keysOf(input), Choices: choices}, options)
+		if invalid, ok := errors.AsType[*schema.Error](err); ok {
+			for path := range invalid.Fields {
+				field := topLevel(path)
+				if _, limited := choices[field]; limited && slices.Contains(keysOf(input), field) {
+					fields = union(fields, []string{field})
+				}
+			}
 		}
 	}
 	slices.Sort(fields)
-	partial, _ = marshal(given)
-	return partial, fields
+	return members(input, func(key string, _ gjson.Result) bool { return !slices.Contains(fields, key) }), fields
 }
 
-func among(value json.RawMessage, choices []Choice) bool {
-	var values []json.RawMessage
-	if json.Unmarshal(value, &values) != nil {
-		values = []json.RawMessage{value}
+func keysOf(object []byte) (keys []string) {
+	for key := range gjson.ParseBytes(object).ForEach {
+		keys = append(keys, key.Str)
 	}
-	return !slices.ContainsFunc(values, func(v json.RawMessage) bool {
-		return !slices.ContainsFunc(choices, func(choice Choice) bool {
-			offered, _ := marshal(choice.Value)
-			return bytes.Equal(bytes.Trim(offered, `"`), bytes.Trim(v, `"`))
-		})
-	})
+	return keys
 }
 
 func topLevel(path string) string {
@@ -137,14 +133,21 @@ func topLevel(path string) string {
 	return field
 }
 
-// only returns the JSON object data with just the given keys.
-func only(data []byte, keys []string) []byte {
-	var object map[string]json.RawMessage
-	_ = json.Unmarshal(data, &object) // anything but an object has no values to keep
-	maps.DeleteFunc(object, func(key string, _ json.RawMessage) bool { return !slices.Contains(keys, key) })
-	if len(object) == 0 {
-		return nil
+// asTyped returns what a form's controls could have held of an answer.
+func asTyped(answer []byte, fields []string) []byte {
+	return members(answer, func(key string, value gjson.Result) bool {
+		nested := slices.ContainsFunc(value.Array(), func(item gjson.Result) bool { return item.Type == gjson.JSON })
+		return slices.Contains(fields, key) && !nested
+	})
+}
+
+// members returns a JSON object with only the members that keep accepts.
+func members(object []byte, keep func(key string, value gjson.Result) bool) []byte {
+	var kept []string
+	for key, value := range gjson.ParseBytes(object).ForEach {
+		if keep(key.Str, value) {
+			kept = append(kept, key.Raw+":"+value.Raw)
+		}
 	}
-	kept, _ := marshal(object)
-	return kept
+	return []byte("{" + strings.Join(kept, ",") + "}")
 }

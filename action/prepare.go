@@ -97,7 +97,7 @@ func (s *Set) Prepare(ctx context.Context, req Request) *Call {
 			return c
 		}
 	}
-	if c.entry.Gated && req.Surface != Go {
+	if c.gated() {
 		if err := c.buildCard(ctx); err != nil {
 			c.Refusal = s.refusal(ctx, c.Name, "Confirm", CodeRefused, err)
 		}
@@ -182,7 +182,7 @@ func (c *Call) read(ctx context.Context, req Request) (err error) {
 
 func (s *Set) schemaOptions(ctx context.Context) schema.Options {
 	caller := CallerOf(ctx)
-	return schema.Options{Locale: caller.Locale, Location: caller.Location(), Translate: s.config.Translate}
+	return schema.Options{Locale: caller.Locale, Location: caller.TimeZone, Translate: s.config.Translate}
 }
 
 // Confirm lets a gated call run, if it is the one that claim was held for.
@@ -192,9 +192,12 @@ func (c *Call) Confirm(claim proof.Claim) bool {
 	return c.confirmed
 }
 
+// gated reports whether the call needs a card. The app's own code does not.
+func (c *Call) gated() bool { return c.entry != nil && c.entry.Gated && c.surface != Go }
+
 // Waits reports whether the person must answer before the call can run.
 func (c *Call) Waits() bool {
-	return c.Refusal == nil && (c.Form != nil || c.Card != nil && !c.confirmed)
+	return c.Refusal == nil && (c.Form != nil || c.gated() && !c.confirmed)
 }
 
 // Touches returns what the call makes stale if it runs.

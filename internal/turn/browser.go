@@ -130,7 +130,7 @@ func (t *Turn) readPageInput(stored *conversation.Call, tool *conversation.PageT
 	params, err := schema.Parse([]byte(tool.Schema))
 	if err == nil {
 		caller := action.CallerOf(t.ctx)
-		input, err = params.Normalize([]byte(stored.Arguments), schema.Options{Locale: caller.Locale, Location: caller.Location()})
+		input, err = params.Normalize([]byte(stored.Arguments), schema.Options{Locale: caller.Locale, Location: caller.TimeZone})
 	}
 	if err == nil && stream.Readable(input) {
 		return input, nil
