@@ -1,4 +1,4 @@
-MODULES := . $(patsubst %/go.mod,%,$(wildcard internal/e2e/go.mod bench/go.mod))
+MODULES := . $(patsubst %/go.mod,%,$(wildcard internal/e2e/go.mod bench/go.mod examples/otel/go.mod))
 # Some npm packages ship Go files.
 PACKAGES := $$(go list -e ./... | grep -v /node_modules/)
 FUZZTIME ?= 30s
