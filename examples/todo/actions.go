@@ -10,7 +10,7 @@ import (
 // NewTask is the input of add_task. Its tags make the tool's schema, the form
 // and the validation.
 type NewTask struct {
-	Text string `json:"text" label:"Task" doc:"What to do" minLength:"1" maxLength:"80"`
+	Text string `json:"text" label:"Task" doc:"What to do" minLength:"1" maxLength:"80" pattern:"\\S"`
 }
 
 // TaskID is the input of complete_task and delete_task.
@@ -21,7 +21,7 @@ type TaskID struct {
 // NewText is the input of rename_task.
 type NewText struct {
 	TaskID
-	Text string `json:"text" label:"New text" doc:"What it should say" minLength:"1" maxLength:"80"`
+	Text string `json:"text" label:"New text" doc:"What it should say" minLength:"1" maxLength:"80" pattern:"\\S"`
 }
 
 func actions(tasks Tasks) []action.Declaration {

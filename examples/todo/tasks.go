@@ -140,7 +140,7 @@ func (t Tasks) Delete(ctx context.Context, in TaskID) error {
 // checkText has the rules that the tags do not. A form shows them beside the field.
 func checkText(text string) error {
 	switch {
-	case strings.TrimSpace(text) == "":
+	case strings.TrimSpace(text) == "": // the pattern knows only ASCII's spaces
 		return action.Invalid("text", "A task cannot be blank.")
 	case strings.ContainsRune(text, 0): // PostgreSQL cannot store one
 		return action.Invalid("text", "A task cannot hold a NUL character.")

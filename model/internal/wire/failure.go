@@ -117,6 +117,12 @@ func (f *failure) blamesReasoning() bool {
 	return f.rejectsContent() && f.mentions("thinking", "signature", "encrypted", "reasoning", "different conversation")
 }
 
+// blamesPatterns knows llama.cpp, which makes a grammar of each schema, and
+// refuses the whole request over a pattern that it cannot express.
+func (f *failure) blamesPatterns() bool {
+	return f.mentions("schema conversion failed", "pattern must start with")
+}
+
 // mayBlameFile is broad, as servers that take no files seldom say just that.
 func (f *failure) mayBlameFile() bool {
 	return f.rejectsContent() || f.status != 0 && f.mentions("image", "content[]")

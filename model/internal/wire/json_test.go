@@ -29,13 +29,13 @@ func TestQuotingAgreesWithEncodingJSON(t *testing.T) {
 
 func TestOfferedSchema(t *testing.T) {
 	const usual = `{"type":"object","properties":{"z":{"type":"string"},"a":{"type":"integer"}},"required":["z"],"additionalProperties":false}`
-	assert.Equal(t, usual, offeredSchema(usual, false), "the order is kept")
+	assert.Equal(t, usual, offeredSchema(usual, false, true), "the order is kept")
 	assert.Equal(t, `{"type":"object","properties":{"a":{},"b":{}},"$defs":{"B":{"properties":{"b":{}}}}}`,
-		offeredSchema(`{"anyOf":[{"properties":{"a":{}}},{"$ref":"#/$defs/B"}],"$defs":{"B":{"properties":{"b":{}}}},"required":null}`, false))
+		offeredSchema(`{"anyOf":[{"properties":{"a":{}}},{"$ref":"#/$defs/B"}],"$defs":{"B":{"properties":{"b":{}}}},"required":null}`, false, true))
 	assert.JSONEq(t, `{"type":"object","properties":{
 		"const":{"type":"integer","nullable":true,"description":"Rank (enum: [1,2], exclusiveMinimum: 0)"},
 		"tags":{"type":"array","items":{"type":"string","enum":["a"]}}}}`,
 		offeredSchema(`{"additionalProperties":false,"$defs":{"Tag":{"type":"string","enum":["a"]}},"properties":{
 		"const":{"type":["integer","null"],"description":"Rank","enum":[1,2],"exclusiveMinimum":0},
-		"tags":{"type":"array","items":{"$ref":"#/$defs/Tag"}}}}`, true))
+		"tags":{"type":"array","items":{"$ref":"#/$defs/Tag"}}}}`, true, true))
 }

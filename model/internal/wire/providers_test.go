@@ -262,3 +262,18 @@ func TestAFileThatIsRefusedDoesNotEndTheThread(t *testing.T) {
 		assert.Contains(t, first.Text, "a.pdf")
 	}
 }
+
+func TestAPatternThatIsRefusedMovesIntoTheDescription(t *testing.T) {
+	s := pt.Start(t, func(r *pt.Request) pt.Reply {
+		if strings.Contains(r.Body, `"pattern":`) {
+			return pt.Reply{Status: 400, Error: "JSON schema conversion failed:\nPattern must start with '^' and end with '$'"}
+		}
+		return pt.Reply{Text: "Fine."}
+	})
+	req := pt.Question("Hi")
+	req.Tools = []model.Tool{{Name: "add", Schema: `{"type":"object","properties":{"text":{"type":"string","maxLength":80,"pattern":"\\S"}}}`}}
+
+	require.Equal(t, "Fine.", pt.Ask(t.Context(), s.Model(pt.Chat), req).Text)
+	require.JSONEq(t, `{"type":"object","properties":{"text":{"type":"string","maxLength":80,"description":"(pattern: \"\\\\S\")"}}}`,
+		s.Requests()[1].Tools[0].Schema)
+}

@@ -28,7 +28,7 @@ func (o object) String() string {
 
 // offeredSchema returns what a provider takes of a tool's schema. That may
 // allow more than the schema does, which is safe: calls are validated here.
-func offeredSchema(schema string, plain bool) string {
+func offeredSchema(schema string, plain, patterns bool) string {
 	root := gjson.Parse(schema)
 	offered := object{{"type", `"object"`}, {"properties", ""}}
 	var properties object
@@ -50,10 +50,10 @@ func offeredSchema(schema string, plain bool) string {
 		}
 	}
 	offered[1].json = properties.String()
-	if !plain {
+	if !plain && patterns {
 		return offered.String()
 	}
-	return (&simplifier{root: root, budget: 200}).simplify(gjson.Parse(offered.String()), 0)
+	return (&simplifier{root: root, budget: 200, patterns: patterns}).simplify(gjson.Parse(offered.String()), 0)
 }
 
 // resolve returns what node refers to inside root, or else node.
@@ -70,8 +70,9 @@ func resolve(root, node gjson.Result) gjson.Result {
 
 // A simplifier rewrites a schema in the OpenAPI subset that Gemini takes.
 type simplifier struct {
-	root   gjson.Result
-	budget int // how many more references may be written out
+	root     gjson.Result
+	budget   int  // how many more references may be written out
+	patterns bool // whether they stay keywords
 }
 
 var plainKeywords = []string{
@@ -114,6 +115,8 @@ func (s *simplifier) copyKeywords(plain *object, node gjson.Result, references i
 	}
 	for key, value := range node.ForEach {
 		switch key := key.Str; {
+		case key == "pattern" && !s.patterns:
+			rules = append(rules, key+": "+value.Raw)
 		case slices.Contains(plainKeywords, key), key == "format" && value.Str == "date-time",
 			key == "enum" && kind == "string" && !slices.ContainsFunc(value.Array(), func(v gjson.Result) bool { return v.Str == "" }),
 			key == "required" && kind == "object":

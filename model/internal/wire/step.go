@@ -31,6 +31,7 @@ const maxWait = 30 * time.Second
 type step struct {
 	req   *model.Request
 	text  func([]byte)
+	reply model.Reply // of the attempt that succeeded
 	usage conversation.Usage
 	shown bool
 	omit  ballast // what the provider has refused
@@ -38,7 +39,7 @@ type step struct {
 }
 
 // Ballast is what a request can do without, should the provider refuse it.
-type ballast struct{ reasoning, oldFiles bool }
+type ballast struct{ reasoning, oldFiles, patterns bool }
 
 // Step implements model.Model.
 func (c *Client) Step(ctx context.Context, req *model.Request, text func(delta []byte)) (model.Reply, error) {
@@ -46,15 +47,15 @@ func (c *Client) Step(ctx context.Context, req *model.Request, text func(delta [
 		return model.Reply{}, c.invalid
 	}
 	s := step{req: req, text: text}
-	reply, err := c.attempt(ctx, &s)
+	err := c.attempt(ctx, &s)
 	if err != nil {
-		reply, err = c.retry(ctx, &s, err)
+		err = c.retry(ctx, &s, err)
 	}
-	reply.Usage, reply.Model = s.usage, c.config.Model
-	return reply, err
+	s.reply.Usage, s.reply.Model = s.usage, c.config.Model
+	return s.reply, err
 }
 
-func (c *Client) retry(ctx context.Context, s *step, err error) (model.Reply, error) {
+func (c *Client) retry(ctx context.Context, s *step, err error) error {
 	pauses := backoff.ExponentialBackOff{
 		InitialInterval: 500 * time.Millisecond, MaxInterval: 8 * time.Second, Multiplier: 2, RandomizationFactor: 0.25,
 	}
@@ -66,7 +67,7 @@ func (c *Client) retry(ctx context.Context, s *step, err error) (model.Reply, er
 		}
 		if s.shown || !s.lighten(failed) {
 			if s.shown || !failed.transient || retries <= 0 || failed.wait > maxWait {
-				return model.Reply{}, fmt.Errorf("%s: %w", c.dialect.Name, failed.redacted(c.secrets, s.req))
+				return fmt.Errorf("%s: %w", c.dialect.Name, failed.redacted(c.secrets, s.req))
 			}
 			retries--
 			if failed.wait <= 0 {
@@ -78,15 +79,14 @@ func (c *Client) retry(ctx context.Context, s *step, err error) (model.Reply, er
 				continue
 			}
 		}
-		var reply model.Reply
-		if reply, err = c.attempt(ctx, s); err == nil {
-			return reply, nil
+		if err = c.attempt(ctx, s); err == nil {
+			return nil
 		}
 	}
 	if ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	return model.Reply{}, fmt.Errorf("%s: %w", c.dialect.Name, err)
+	return fmt.Errorf("%s: %w", c.dialect.Name, err)
 }
 
 // lighten reports whether the request is worth sending again with less in it.
@@ -95,6 +95,8 @@ func (s *step) lighten(f *failure) bool {
 	switch {
 	case s.sent.reasoning && f.blamesReasoning():
 		s.omit.reasoning = true
+	case !s.omit.patterns && f.blamesPatterns():
+		s.omit.patterns = true
 	case s.sent.oldFiles && f.mayBlameFile():
 		s.omit.oldFiles = true
 	default:
@@ -103,12 +105,12 @@ func (s *step) lighten(f *failure) bool {
 	return true
 }
 
-func (c *Client) attempt(ctx context.Context, s *step) (model.Reply, error) {
+func (c *Client) attempt(ctx context.Context, s *step) error {
 	codec := c.dialect.NewCodec()
 	body := c.newBody(s.omit)
 	codec.Encode(body, s.req)
 	if body.err != nil {
-		return model.Reply{}, body.err
+		return body.err
 	}
 	body.Raw("}")
 	s.sent = body.sent
@@ -117,7 +119,7 @@ func (c *Client) attempt(ctx context.Context, s *step) (model.Reply, error) {
 	x := newExchange(ctx, c.config.Timeout)
 	defer x.close()
 	if err := x.send(c, body); err != nil {
-		return model.Reply{}, err
+		return err
 	}
 
 	stream := newStream(x, s.text)
@@ -125,13 +127,13 @@ func (c *Client) attempt(ctx context.Context, s *step) (model.Reply, error) {
 	err := stream.read(codec)
 	s.shown, s.usage = stream.shown > 0, s.usage.Plus(stream.Usage)
 	if err != nil {
-		return model.Reply{}, err
+		return err
 	}
 	x.drain()
-	return c.conclude(codec, stream, binding, s.req)
+	return c.conclude(codec, stream, binding, s)
 }
 
-func (c *Client) conclude(codec Codec, stream *Stream, bound binding, req *model.Request) (model.Reply, error) {
+func (c *Client) conclude(codec Codec, stream *Stream, bound binding, s *step) error {
 	reply, parts := codec.End(stream)
 	seen := map[string]bool{}
 	for i := range reply.Calls {
@@ -144,13 +146,14 @@ func (c *Client) conclude(codec Codec, stream *Stream, bound binding, req *model
 			call.Arguments = "{}"
 		}
 		// Some servers report calls that the limit cut as finished.
-		if limit := req.MaxOutputTokens; limit > 0 && stream.Usage.Output >= limit && !isObject(call.Arguments) {
+		if limit := s.req.MaxOutputTokens; limit > 0 && stream.Usage.Output >= limit && !isObject(call.Arguments) {
 			reply.Finish = model.Length
 		}
 	}
 	if reply.Finish != "" && len(reply.Calls) > 0 {
-		return model.Reply{}, fmt.Errorf("a step with calls was cut short (%s)", reply.Finish)
+		return fmt.Errorf("a step with calls was cut short (%s)", reply.Finish)
 	}
 	reply.Native = c.native(parts, bound, len(reply.Calls) > 0)
-	return reply, nil
+	s.reply = reply
+	return nil
 }

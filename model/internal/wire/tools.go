@@ -14,8 +14,13 @@ const maxToolCache = 8 << 20
 // A toolCache holds each tool as the wire wants it.
 type toolCache struct {
 	mu      sync.Mutex
-	encoded map[model.Tool]string
+	encoded map[offeredTool]string
 	size    int
+}
+
+type offeredTool struct {
+	model.Tool
+	patterns bool
 }
 
 // Tools adds the field "tools", and reports whether the request now has any.
@@ -30,10 +35,11 @@ func (b *Body) Tools(tools []model.Tool) bool {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.encoded == nil || cache.size > maxToolCache {
-		cache.encoded, cache.size = map[model.Tool]string{}, 0
+		cache.encoded, cache.size = map[offeredTool]string{}, 0
 	}
 	b.Raw("[")
-	for _, tool := range tools {
+	for i := range tools {
+		tool := offeredTool{tools[i], !b.omit.patterns}
 		encoded, ok := cache.encoded[tool]
 		if !ok {
 			if encoded, b.err = b.client.dialect.encodeTool(tool); b.err != nil {
@@ -48,7 +54,7 @@ func (b *Body) Tools(tools []model.Tool) bool {
 	return true
 }
 
-func (d *Dialect) encodeTool(tool model.Tool) (string, error) {
+func (d *Dialect) encodeTool(tool offeredTool) (string, error) {
 	if !IsName(tool.Name) {
 		return "", fmt.Errorf("the tool name %q is not 1 to 64 letters, digits, _ or -", tool.Name)
 	}
@@ -59,6 +65,6 @@ func (d *Dialect) encodeTool(tool model.Tool) (string, error) {
 	if tool.Description != "" {
 		description = `,"description":` + Quote(tool.Description)
 	}
-	schema := offeredSchema(tool.Schema, d.PlainSchemas)
+	schema := offeredSchema(tool.Schema, d.PlainSchemas, tool.patterns)
 	return strings.ToValidUTF8(d.Tool[0]+Quote(tool.Name)+description+d.Tool[1]+schema+d.Tool[2], "\ufffd"), nil
 }
