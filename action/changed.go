@@ -57,7 +57,7 @@ var hashSeed = maphash.MakeSeed()
 
 // snapshot returns nil where there is nothing whole to compare.
 func (s *Set) snapshot(ctx context.Context, touches []string) *snapshot {
-	listings, whole := s.list(ctx, touches)
+	listings, whole := s.list(ctx, s.pageless, touches)
 	if !whole || len(listings) == 0 {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pageact/pageact/internal/sitepath"
 )
@@ -14,7 +15,8 @@ import (
 type Page struct {
 	Name string
 	// Path is a pattern such as /posts/{id}, as the browser sees it. If it has
-	// {tenant}, the page counts only when that is the caller's tenant.
+	// {tenant}, the page counts only when that is the caller's tenant. A
+	// wildcard that the assistant's Path also has must have the same value.
 	Path string
 	// Regions names the regions on this page. A region that no page names is
 	// taken to be on all of them.
@@ -54,16 +56,16 @@ func (s *Set) WithPage(ctx context.Context, url string) context.Context {
 	if len(s.pages) == 0 {
 		return ctx
 	}
-	return context.WithValue(ctx, pageKey{}, s.match(url, CallerOf(ctx).Tenant))
+	return context.WithValue(ctx, pageKey{}, s.match(ctx, url))
 }
 
-func (s *Set) match(url, tenant string) OpenPage {
+func (s *Set) match(ctx context.Context, url string) OpenPage {
 	if !sitepath.Safe(url) {
 		return OpenPage{}
 	}
 	for _, route := range s.pages {
 		values, ok := route.pattern.Match(url)
-		if named, has := values["tenant"]; ok && (!has || named == tenant) {
+		if named, has := values["tenant"]; ok && (!has || named == CallerOf(ctx).Tenant) && sitepath.UnderMount(ctx, values) {
 			return OpenPage{Name: route.name, Values: values, URL: url, regions: route.regions}
 		}
 	}
@@ -82,6 +84,7 @@ func (s *Set) addRegions() error {
 			s.everywhere = append(s.everywhere, region)
 		}
 	}
+	s.pageless = slices.Clone(s.everywhere)
 	for _, page := range s.config.Pages {
 		m.subject = fmt.Sprintf("page %q", page.Name)
 		m.when(page.Name == "", "Name", "name it, since the model is told that name")
@@ -94,6 +97,13 @@ func (s *Set) addRegions() error {
 			r.regions = append(r.regions, region)
 		}
 		s.pages = append(s.pages, r)
+		if !strings.Contains(strings.ReplaceAll(page.Path, "{tenant}", ""), "{") {
+			for _, region := range r.regions {
+				if !slices.ContainsFunc(s.pageless, func(known Region) bool { return known.Name == region.Name }) {
+					s.pageless = append(s.pageless, region)
+				}
+			}
+		}
 	}
 	slices.SortStableFunc(s.pages, func(a, b route) int { return sitepath.Compare(a.pattern, b.pattern) })
 	return errors.Join(m.errs...)

@@ -38,12 +38,12 @@ type Listing struct {
 // Records lists the regions on the page of ctx. One that fails is logged and
 // left out.
 func (s *Set) Records(ctx context.Context) []Listing {
-	listings, _ := s.list(ctx, []string{everything})
+	listings, _ := s.list(ctx, s.everywhere, []string{everything})
 	return listings
 }
 
-func (s *Set) list(ctx context.Context, names []string) (listings []Listing, whole bool) {
-	regions := s.everywhere
+// list gives the named regions of the open page, or with none open, of regions.
+func (s *Set) list(ctx context.Context, regions []Region, names []string) (listings []Listing, whole bool) {
 	if page := PageOf(ctx); page.Name != "" {
 		regions = page.regions
 	}

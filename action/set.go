@@ -62,6 +62,9 @@ type Set struct {
 	pages   []route
 	// everywhere are the regions that no page names.
 	everywhere []Region
+	// pageless are those that need no record's id from a path. A write that
+	// comes from no page, as over MCP, is compared by them.
+	pageless []Region
 }
 
 // NewSet checks the declarations. Its error lists every mistake, with the

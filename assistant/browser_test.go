@@ -80,3 +80,20 @@ func TestTheOpenPageChoosesRecordsAndTools(t *testing.T) {
 		assert.Len(t, w.lastRequest().Tools, 2)
 	}
 }
+
+func TestAPageOfAnotherTeamThanTheAssistantsPathIsNotOpen(t *testing.T) {
+	w := newWorld(t, inOrder(ok), func(w *world) {
+		w.config.Path, w.config.Pages = "/assistant/{team}", []action.Page{{Name: "board", Path: "/teams/{team}"}}
+	})
+	for url, open := range map[string]bool{"/teams/a": true, "/teams/b": false} {
+		w.request("POST", "/a", with(words("", "Hi"), "page", obj{"url": url}))
+		assert.Equal(t, open, strings.Contains(w.lastRequest().Last().Text, "Open page"), url)
+	}
+}
+
+func TestAWriteFromNoPageStillHasItsEvidence(t *testing.T) {
+	w := newWorld(t, inOrder(ok), withRecords, func(w *world) {
+		w.config.Pages = []action.Page{{Name: "notes", Path: "/{tenant}/notes", Regions: []string{"notes"}}}
+	})
+	assert.Equal(t, `["100"]`, w.request("POST", "/actions/add", `{"text":"a"}`).json("changed.records.added").Raw)
+}

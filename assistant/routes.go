@@ -13,6 +13,7 @@ import (
 
 	"github.com/pageact/pageact/action"
 	"github.com/pageact/pageact/internal/guard"
+	"github.com/pageact/pageact/internal/sitepath"
 	"github.com/pageact/pageact/internal/zone"
 )
 
@@ -83,10 +84,13 @@ func (a *Assistant) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (a *Assistant) serve(req *request) error {
 	r := req.r
-	path, mounted := a.cutPath(r)
+	path, values, mounted := a.cutPath(r)
 	if !mounted {
 		a.actions.Logger().ErrorContext(req.ctx, "pageact: the assistant is mounted at another path than Config.Path: set it", "path", r.URL.Path)
 		return errNotFound
+	}
+	if values != nil {
+		req.ctx = sitepath.WithMount(req.ctx, values)
 	}
 	if name, ok := strings.CutPrefix(path, "/assets/"); ok && (r.Method == http.MethodGet || r.Method == http.MethodHead) && name != "stream" {
 		return a.serveAsset(req, name)
@@ -95,14 +99,25 @@ func (a *Assistant) serve(req *request) error {
 	if handle == nil {
 		return a.noRoute(req, path)
 	}
+	req.param = param
+	if err := a.admit(req); err != nil {
+		return err
+	}
+	return handle(a, req)
+}
+
+// admit gives req its caller, unless that is nobody or the request is not theirs.
+func (a *Assistant) admit(req *request) error {
+	r := req.r
 	caller, err := a.identify(r)
 	if err != nil {
+		req.ctx = action.WithCaller(req.ctx, action.Caller{Locale: caller.Locale}) // for the refusal's language
 		return err
 	}
 	if caller.TimeZone == nil {
 		caller.TimeZone = zone.Load(r.Header.Get("Pageact-Time-Zone"))
 	}
-	if req.ctx, req.param = action.WithCaller(req.ctx, caller), param; r.URL.RawQuery != "" {
+	if req.ctx = action.WithCaller(req.ctx, caller); r.URL.RawQuery != "" {
 		req.query = r.URL.Query()
 	}
 	switch {
@@ -113,12 +128,12 @@ func (a *Assistant) serve(req *request) error {
 	case req.query.Has("tenant") && req.query.Get("tenant") != caller.Tenant:
 		return errOtherTenant
 	}
-	return handle(a, req)
+	return nil
 }
 
 // cutPath returns the path under the mount point. The host may have stripped
 // any number of Config.Path's segments, as [http.StripPrefix] does.
-func (a *Assistant) cutPath(r *http.Request) (path string, ok bool) {
+func (a *Assistant) cutPath(r *http.Request) (path string, values map[string]string, ok bool) {
 	full := r.URL.EscapedPath()
 	if !strings.HasPrefix(full, "/") {
 		full = "/" + full
@@ -131,9 +146,9 @@ func (a *Assistant) cutPath(r *http.Request) (path string, ok bool) {
 		for name, value := range values {
 			r.SetPathValue(name, value)
 		}
-		return cmp.Or(rest, "/"), true
+		return cmp.Or(rest, "/"), values, true
 	}
-	return "", false
+	return "", nil, false
 }
 
 func (a *Assistant) isRoute(path string) bool {
