@@ -1,0 +1,91 @@
+// Package app declares what the manual's fragments take from the reader's own app.
+package app
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"html/template"
+	"log"
+	"log/slog"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pageact/pageact/action"
+	"github.com/pageact/pageact/assistant"
+	"github.com/pageact/pageact/assistant/assistanttest"
+	"github.com/pageact/pageact/mcp"
+	"github.com/pageact/pageact/model"
+	"github.com/pageact/pageact/model/anthropic"
+	"github.com/pageact/pageact/model/openai"
+	"github.com/pageact/pageact/page"
+	"github.com/pageact/pageact/schema"
+	"github.com/pageact/pageact/sqlstore"
+	"github.com/pageact/pageact/stream"
+)
+
+type (
+	NewTask struct{ Text string }
+	TaskID  struct{ ID string }
+	Task    struct{ Text string }
+)
+
+var (
+	ctx context.Context
+	db  *sql.DB
+	a   *assistant.Assistant
+	m   model.Model
+	r   *http.Request
+	w   http.ResponseWriter
+	t   *testing.T
+
+	router chi.Router
+	mux    *http.ServeMux
+	server *http.Server
+
+	key, name, nonce, token, user string
+	translations                  map[string]map[string]string
+
+	add    *action.Action[NewTask, Task]
+	remove *action.Action[TaskID, action.None]
+	sales  *action.Action[action.None, []Task]
+
+	userID      func(*http.Request) string
+	isMember    func(ctx context.Context, user, team string) bool
+	userOfToken func(context.Context, string) (string, error)
+	realModel   model.Model
+	newApp      func(model.Model, assistant.Store) interface {
+		http.Handler
+		HasTask(int) bool
+	}
+	openEmptyStore func(*testing.T) assistant.Store
+
+	tasks interface {
+		HasRoom(context.Context) error
+		Add(context.Context, NewTask) (Task, error)
+		Holds(context.Context, NewTask, Task) (bool, error)
+		Get(context.Context, string) (Task, error)
+		Owns(context.Context, TaskID) error
+		Delete(context.Context, TaskID) error
+	}
+	quota interface {
+		Left(context.Context) int
+		Spend(context.Context, int)
+	}
+	uploads interface {
+		Attach(context.Context, string) ([]assistant.File, error)
+	}
+)
+
+// Every import is there for the fragments.
+var _ = []any{
+	json.Valid, errors.Is, template.New, log.Fatal, slog.Info, os.Getenv, atomic.Int64{}, time.Now, require.NoError,
+	assistanttest.Script, mcp.Handler, anthropic.Messages, openai.Chat, page.Of, schema.Parse, sqlstore.Open, stream.Data{},
+}
