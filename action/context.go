@@ -2,12 +2,14 @@ package action
 
 import (
 	"context"
+	"reflect"
+	"strconv"
 	"time"
 )
 
 // A Caller is who acts. [Session] and [Token] make one.
 type Caller struct {
-	// User is the app's id for the person. Empty means nobody.
+	// User is the app's id for the person, a number in decimal. Empty means nobody.
 	User string
 	// Tenant is the team or account that they act in, if the app has those.
 	// Check that they belong to it before you set it.
@@ -20,11 +22,31 @@ type Caller struct {
 	session bool
 }
 
+// A UserID is an app's id for a person. Its zero value means nobody, so a
+// visitor who is not signed in never becomes the user "0".
+type UserID interface {
+	~string | ~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64
+}
+
 // Session is a person at a browser. Only a session can confirm a card.
-func Session(user string) Caller { return Caller{User: user, session: true} }
+func Session[ID UserID](user ID) Caller { return Caller{User: spell(user), session: true} }
 
 // Token is a program that acts for a person: an API client, an agent or a job.
-func Token(user string) Caller { return Caller{User: user} }
+func Token[ID UserID](user ID) Caller { return Caller{User: spell(user)} }
+
+// spell ignores a String method, which need not give each person their own text.
+func spell[ID UserID](user ID) string {
+	switch v := reflect.ValueOf(user); {
+	case v.IsZero():
+		return ""
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10)
+	default:
+		return v.String()
+	}
+}
 
 // In returns c acting in a tenant.
 func (c Caller) In(tenant string) Caller {
