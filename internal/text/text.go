@@ -42,12 +42,18 @@ type Printer struct {
 }
 
 // For returns the Printer of a BCP 47 locale. If override is not nil, it is
-// asked first, and returns "" to leave a sentence as it is.
+// asked first, and returns "" to leave a sentence as it is. It gets the locale
+// in one spelling, such as pt-BR for pt_br, and en for none.
 func For(locale string, override func(locale, key string) string) Printer {
-	p := Printer{locale: locale, override: override}
-	if locale != "" {
-		base, _ := language.Make(locale).Base()
-		p.language = base.String()
+	p := Printer{locale: Languages[0], override: override}
+	if locale == "" {
+		return p
+	}
+	tag, err := language.Parse(locale)
+	base, _ := tag.Base()
+	p.language = base.String()
+	if override != nil && err == nil {
+		p.locale = tag.String()
 	}
 	return p
 }

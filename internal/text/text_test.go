@@ -58,3 +58,10 @@ func TestLocalesAsPeopleWriteThem(t *testing.T) {
 func TestAValueIsNotReadAsAPlaceholder(t *testing.T) {
 	assert.Equal(t, "The first {count} of 9 rows.", Printer{}.Say("table.truncated", "shown", "{count}", "count", "9"))
 }
+
+// The panel asks for its sentences by the tag's spelling, and the server by the caller's.
+func TestTheHostIsGivenOneSpellingOfALocale(t *testing.T) {
+	for locale, want := range map[string]string{"": "en", "en": "en", "??": "en", "pt_BR": "pt-BR", "pt-br": "pt-BR", "pt-BR": "pt-BR"} {
+		assert.Equal(t, want, For(locale, func(locale, _ string) string { return locale }).Say("row.write.done"), locale)
+	}
+}
