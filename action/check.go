@@ -94,6 +94,6 @@ func (e *entry) checkSecrets(m *mistakes) {
 	}
 	for _, path := range schema.SecretsOf(e.output) {
 		column, _, _ := strings.Cut(path, ".")
-		m.when(e.table == nil || e.table.column(column) != nil, "output", cure, path, "read")
+		m.when(e.table == nil || e.table.column(column) != nil || slices.Contains(e.table.ForModel, column), "output", cure, path, "read")
 	}
 }

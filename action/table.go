@@ -25,11 +25,14 @@ const (
 
 // A Table shows a Read's output, a slice of structs or maps. The person sees
 // up to 500 rows, and the model 20 and their count. Fields that are not
-// Columns reach neither.
+// declared here reach neither.
 type Table struct {
 	Caption string
 	Columns []Column
 	Chart   *Chart
+	// ForModel names further JSON fields that only the model gets, such as the
+	// id that it needs to act on a row.
+	ForModel []string
 }
 
 // A Column is one field of a table's rows. Its Type is one of the constants here.
@@ -78,12 +81,18 @@ func (t *Table) check(m *mistakes, e *entry) {
 		return
 	}
 	keys := jsonNames(e.output.Elem())
+	checkKey := func(field, key string) {
+		m.when(keys != nil && !slices.Contains(keys, key), field, "a row has no such JSON field: use one of %v", keys)
+		m.when(keys == nil && schema.LooksSecret(key), field, "it looks like a secret, which a model must not read: remove it")
+	}
+	for _, key := range t.ForModel {
+		checkKey(fmt.Sprintf("Table.ForModel %q", key), key)
+	}
 	for i := range t.Columns {
 		c := &t.Columns[i]
 		field := fmt.Sprintf("Table column %q", c.Key)
 		m.when(t.column(c.Key) != c, field, "it is declared twice: remove one")
-		m.when(keys != nil && !slices.Contains(keys, c.Key), field, "a row has no such JSON field: use one of %v", keys)
-		m.when(keys == nil && schema.LooksSecret(c.Key), field, "it looks like a secret, which a model must not read: remove it")
+		checkKey(field, c.Key)
 		m.when(!slices.Contains(columnTypes, c.Type), field, "set Type to one of %v", columnTypes)
 		m.when(c.Type == Money && !currencyCode.MatchString(c.Currency), field, `set Currency to a code such as "EUR"`)
 	}
@@ -119,20 +128,17 @@ func jsonNames(row reflect.Type) (names []string) {
 // tabulate sets the person's view and the model's output from the declared columns.
 func (c *Call) tabulate(ctx context.Context, r *Result) error {
 	table, all := c.entry.table, reflect.ValueOf(r.value)
-	rows, shown, modelEnd := []byte{'['}, 0, 1
+	rows, modelRows, shown := []byte{'['}, []byte{'['}, 0
 	for ; shown < min(all.Len(), rowsForPerson) && len(rows) < maxTableBytes; shown++ {
 		row, err := json.Marshal(all.Index(shown).Addr().Interface())
 		if err != nil {
 			return err
 		}
-		if shown > 0 {
-			rows = append(rows, ',')
-		}
-		if rows = table.appendRow(rows, row); shown < rowsForModel {
-			modelEnd = len(rows)
+		if rows = table.appendRow(rows, row, nil); shown < rowsForModel {
+			modelRows = table.appendRow(modelRows, row, table.ForModel)
 		}
 	}
-	r.SetOutput(fmt.Appendf(nil, `{"count":%d,"rows":%s]}`, all.Len(), rows[:modelEnd]))
+	r.SetOutput(fmt.Appendf(nil, `{"count":%d,"rows":%s]}`, all.Len(), modelRows))
 
 	words := c.set.Sentences(ctx)
 	r.View = &stream.View{
@@ -154,13 +160,16 @@ func (c *Call) tabulate(ctx context.Context, r *Result) error {
 	return nil
 }
 
-// appendRow appends the declared cells of row. A cell that is an object or a
-// list would carry undeclared fields, so it is null.
-func (t *Table) appendRow(dst, row []byte) []byte {
+// appendRow adds row's columns and extra fields to an open JSON list. A cell
+// that is an object or a list would carry undeclared fields, so it is null.
+func (t *Table) appendRow(dst, row []byte, extra []string) []byte {
+	if len(dst) > 1 {
+		dst = append(dst, ',')
+	}
 	dst = append(dst, '{')
 	start := len(dst)
 	gjson.ParseBytes(row).ForEach(func(key, cell gjson.Result) bool {
-		if key.Type != gjson.String || t.column(key.Str) == nil {
+		if key.Type != gjson.String || t.column(key.Str) == nil && !slices.Contains(extra, key.Str) {
 			return true
 		}
 		if len(dst) > start {
