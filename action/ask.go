@@ -31,6 +31,23 @@ type Ask struct {
 // A Choice is one option in a form: a parameter's value, and its label.
 type Choice = schema.Choice
 
+// askSchema lets a model leave out what the person can be asked for. Told that
+// a parameter is required, it makes up a value, and nobody is asked.
+func askSchema(params *schema.Schema) string {
+	whole := params.JSON()
+	required := gjson.Get(whole, "required")
+	if !required.Exists() {
+		return whole
+	}
+	var kept []string
+	for _, name := range required.Array() {
+		if _, askable := params.Elicit(schema.Question{Fields: []string{name.Str}}, schema.Options{}); !askable {
+			kept = append(kept, name.Raw)
+		}
+	}
+	return whole[:required.Index] + "[" + strings.Join(kept, ",") + "]" + whole[required.Index+len(required.Raw):]
+}
+
 func (c *Call) readOrAsk(ctx context.Context, req Request, options schema.Options) (err error) {
 	ask, params := c.entry.ask, c.entry.Schema
 	question := schema.Question{Fields: req.Asked}

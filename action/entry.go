@@ -19,7 +19,10 @@ type Info struct {
 	// Gated is whether a call waits for the person to confirm a card.
 	Gated  bool
 	Schema *schema.Schema
-	Pages  []string
+	// AskSchema is set if the action has an Ask. It is what the chat's model
+	// gets: Schema's JSON, in which nothing that can be asked for is required.
+	AskSchema string
+	Pages     []string
 	// Except holds the surfaces that the action is kept from. A gated one is
 	// always kept from MCP, which cannot show a card.
 	Except Surface
@@ -58,6 +61,9 @@ func (a *Action[In, Out]) declare() *entry {
 	e := erase(*a)
 	e.source = a
 	e.Schema, e.schemaErr = schema.For[In](a.Params)
+	if a.Ask != nil && e.schemaErr == nil {
+		e.AskSchema = askSchema(e.Schema)
+	}
 	return e
 }
 

@@ -76,7 +76,11 @@ func (t *Turn) listTools() {
 	for _, name := range t.setup.Tools {
 		// A deploy during a pause may have taken it away.
 		if info := t.engine.Actions.Lookup(name); info != nil && info.Except&action.Assistant == 0 {
-			t.tools = append(t.tools, model.Tool{Name: name, Description: info.Description, Schema: info.Schema.JSON()})
+			tool := model.Tool{Name: name, Description: info.Description, Schema: info.Schema.JSON()}
+			if info.AskSchema != "" {
+				tool.Description, tool.Schema = info.Description+" "+t.words.Say("model.asks"), info.AskSchema
+			}
+			t.tools = append(t.tools, tool)
 		}
 	}
 	for _, tool := range t.setup.PageTools {
