@@ -14,8 +14,7 @@ import (
 
 func open(t testing.TB, db *sql.DB, dialect string) *sqlstore.Store {
 	t.Helper()
-	require.NoError(t, sqlstore.Migrate(t.Context(), db, sqlstore.Dialect(dialect)))
-	store, err := sqlstore.Open(t.Context(), db, sqlstore.Dialect(dialect))
+	store, err := sqlstore.MigrateAndOpen(t.Context(), db, sqlstore.Dialect(dialect))
 	require.NoError(t, err)
 	return store
 }

@@ -22,10 +22,7 @@ func Example() {
 	defer db.Close()
 	db.SetMaxOpenConns(1) // or each connection would have its own :memory:
 
-	if err := sqlstore.Migrate(ctx, db, sqlstore.SQLite); err != nil {
-		log.Fatal(err)
-	}
-	store, err := sqlstore.Open(ctx, db, sqlstore.SQLite)
+	store, err := sqlstore.MigrateAndOpen(ctx, db, sqlstore.SQLite)
 	if err != nil {
 		log.Fatal(err)
 	}

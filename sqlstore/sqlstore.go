@@ -2,7 +2,7 @@
 // counters in the app's own database: SQLite, PostgreSQL, MySQL or MariaDB.
 //
 // It imports no driver and changes none of the connection's settings. Call
-// [Migrate], or apply [Migrations] with your own tool, and then [Open].
+// [MigrateAndOpen], or apply [Migrations] with your own tool and then [Open].
 package sqlstore
 
 import (
@@ -58,6 +58,15 @@ func Open(ctx context.Context, db *sql.DB, dialect Dialect) (*Store, error) {
 		warnOfNoBusyTimeout(ctx, db)
 	}
 	return s, nil
+}
+
+// MigrateAndOpen calls [Migrate] and then [Open], for an app that lets the
+// store keep its own tables up to date.
+func MigrateAndOpen(ctx context.Context, db *sql.DB, dialect Dialect) (*Store, error) {
+	if err := Migrate(ctx, db, dialect); err != nil {
+		return nil, err
+	}
+	return Open(ctx, db, dialect)
 }
 
 func newStore(db *sql.DB, name Dialect) (*Store, error) {

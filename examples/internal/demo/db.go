@@ -73,10 +73,7 @@ func (db *DB) prepare(ctx context.Context, dialect sqlstore.Dialect, schema stri
 	if err != nil {
 		return err
 	}
-	if err := sqlstore.Migrate(ctx, db.DB, dialect); err != nil {
-		return err
-	}
-	if db.Store, err = sqlstore.Open(ctx, db.DB, dialect); err != nil {
+	if db.Store, err = sqlstore.MigrateAndOpen(ctx, db.DB, dialect); err != nil {
 		return err
 	}
 	return db.Tx(ctx, func(tx *sql.Tx) error {
