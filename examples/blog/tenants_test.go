@@ -72,7 +72,7 @@ func TestATurnIsNotResumedOrStoppedFromAnotherTeam(t *testing.T) {
 	}
 
 	thread := begin()
-	assert.Equal(t, "false", kitchen.get("writer/transcript").json("running"))
+	require.Equal(t, "false", kitchen.get("writer/transcript").json("running"))
 	assert.Equal(t, http.StatusNoContent, kitchen.get("writer/chat/stream").Code)
 	assert.Contains(t, []int{http.StatusNoContent, http.StatusNotFound}, kitchen.get("writer/chat/stream?thread="+thread).Code)
 	kitchen.post("writer/stop", `{}`)

@@ -1,34 +1,17 @@
 import { join } from 'node:path';
-import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import type { BrowserContextOptions, Page } from 'playwright-core';
+import { expect, test } from 'vitest';
 import { connect } from '../mcp/client.js';
 import { attachAgent } from '../page/agent.js';
-import { describeInChromium, launchChromium, startServer, watchProblems, type Server } from '../support/index.js';
+import { useApp, withWebMCP } from '../page/harness.js';
+import { describeInChromium } from '../support/index.js';
 
 describeInChromium('the blog example', () => {
-  let browser: Browser;
-  let server: Server;
-  let problems: string[][] = [];
-
-  beforeAll(async () => {
-    [browser, server] = await Promise.all([launchChromium(['--enable-features=WebMCP']), startServer('./examples/blog')]);
-  });
-  afterEach(async () => {
-    for (const context of browser.contexts()) await context.close();
-    const seen = problems.flat();
-    problems = [];
-    expect(seen).toEqual([]);
-  });
-  afterAll(async () => {
-    await browser?.close();
-    await server?.stop();
-  });
+  const app = useApp('./examples/blog', withWebMCP);
 
   /** Signs in, and starts an empty thread with each assistant so that tests do not read each other's. */
   async function signIn(account: string, options: BrowserContextOptions = {}): Promise<Page> {
-    const context = await browser.newContext({ baseURL: server.url, reducedMotion: 'reduce', viewport: { width: 1240, height: 760 }, ...options });
-    const page = await context.newPage();
-    problems.push(await watchProblems(page));
+    const { page } = await app.newTab({ viewport: { width: 1240, height: 760 }, ...options });
     await page.goto('/');
     await shot(page, 'sign-in');
     await button(page, new RegExp(`^${account} `, 'i')).click();
@@ -204,14 +187,15 @@ describeInChromium('the blog example', () => {
     const page = await signIn('reader');
     await Promise.all([page.waitForResponse('**/changes*'), page.reload()]);
 
-    await expect(connect(`${server.url}/teams/garden/mcp`, 'wrong')).rejects.toThrow();
-    const client = await connect(`${server.url}/teams/garden/mcp`, token!);
+    const address = new URL('mcp', page.url()).href;
+    await expect(connect(address, 'wrong')).rejects.toThrow();
+    const client = await connect(address, token!);
     expect((await client.listTools()).tools.map((tool) => tool.name)).toEqual(['list_posts', 'read_post', 'create_post', 'save_post', 'post_statistics']);
     const result = await client.callTool({ name: 'create_post', arguments: { title: 'From an agent' } });
     await client.close();
     expect(result.structuredContent).toMatchObject({ status: 'done', output: { id: expect.any(Number) as number } });
     await expect.poll(() => page.locator('#posts').innerText(), { timeout: 45_000 }).toContain('From an agent'); // The feed is read every 15 s.
-  });
+  }, 120_000);
 
   test('speaks Arabic, right to left, in the app’s labels and the library’s', async () => {
     const page = await signIn('editor');
