@@ -101,3 +101,8 @@ func TestWhatEachSurfaceExposes(t *testing.T) {
 	assistanttest.Snapshot(t, s.writer.Actions(), "testdata/writer.txt")
 	assistanttest.Snapshot(t, s.mailer.Actions(), "testdata/mailer.txt")
 }
+
+func TestAWriteOverMCPSaysWhatChanged(t *testing.T) {
+	created := newSite(t, standIn).signIn("author", "garden").mcp("tools/call", `{"name":"create_post","arguments":{"title":"Hedges"}}`)
+	assert.Regexp(t, `"changed":{"observed":true,"records":{"added":\["(posts/)?7"\]`, created.text())
+}
