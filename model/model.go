@@ -12,9 +12,10 @@ import (
 // A Model writes one step of a reply. It is safe for concurrent use.
 type Model interface {
 	// Step sends req, passes the words to text as they arrive, and returns
-	// when the step has ended or ctx is done. A delta is whole, valid UTF-8,
-	// is never empty, and is good only until text returns. Step calls text on
-	// its own goroutine, changes nothing in req, and keeps none of it.
+	// when the step has ended or ctx is done. After the first, words that come
+	// within 16 ms may be passed together. A delta is whole, valid UTF-8, is
+	// never empty, and is good only until text returns. Step calls text on its
+	// own goroutine, changes nothing in req, and keeps none of it.
 	//
 	// With an error, the Reply has no calls, though it may have Usage. The
 	// error goes to the log and never to the person.

@@ -41,6 +41,7 @@ type Follower struct {
 	// These are guarded by the log's mutex.
 	offset int
 	state  followerState
+	sent   time.Time     // when the last write began
 	over   chan struct{} // made by Wait
 
 	writing  sync.Mutex
@@ -112,16 +113,19 @@ func (f *Follower) signal() {
 	}
 }
 
+// schedule has new parts written a frame after the last write, or at once.
 func (f *Follower) schedule(urgent bool) {
-	switch {
-	case urgent && f.state <= due:
-		f.state = due
-		f.timer.Stop()
-		go f.flush()
-	case f.state == idle:
-		f.state = due
-		f.timer.Reset(frame)
+	if f.state > due || f.state == due && !urgent {
+		return
 	}
+	f.state = due
+	// An adapter that gathers a frame of words by its own clock is not made to wait again.
+	if wait := frame - time.Since(f.sent); !urgent && wait > frame/8 {
+		f.timer.Reset(wait)
+		return
+	}
+	f.timer.Stop()
+	go f.flush()
 }
 
 func (f *Follower) flush() {
@@ -137,7 +141,7 @@ func (f *Follower) flush() {
 	if events, f.offset = l.since(f.offset, f.audience); len(events) == 0 && f.state == idle {
 		events = ping
 	}
-	f.state = busy
+	f.state, f.sent = busy, time.Now()
 	l.mu.Unlock()
 
 	err := guard.Do(func() error { return f.write(events) }) // the host's middleware runs in here

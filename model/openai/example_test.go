@@ -24,11 +24,10 @@ func ExampleResponses() {
 		Extra:   map[string]any{"reasoning": map[string]any{"effort": "low"}},
 	})
 	req := &model.Request{Messages: []*conversation.Message{{Role: conversation.User, Text: "Hi"}}}
-	reply, err := gpt.Step(context.Background(), req, func(delta []byte) { fmt.Printf("%q\n", delta) })
-	fmt.Println(reply.Usage.Output, err)
+	reply, err := gpt.Step(context.Background(), req, func(delta []byte) { fmt.Printf("%s", delta) })
+	fmt.Printf("\n%d %v\n", reply.Usage.Output, err)
 	// Output:
-	// "Hello "
-	// "there."
+	// Hello there.
 	// 10 <nil>
 }
 

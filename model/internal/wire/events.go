@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"fmt"
-	"io"
 )
 
 const (
@@ -21,9 +20,9 @@ var (
 // events reads the data of server-sent events. Their names are skipped, since
 // every provider repeats them in the data.
 type events struct {
-	source io.Reader
-	err    error
-	total  int
+	read  func([]byte) (int, error)
+	err   error
+	total int
 
 	buf     []byte
 	start   int  // of what is unread in buf
@@ -112,7 +111,7 @@ func (e *events) fill() {
 		e.buf = append(e.buf[:0], rest...)
 	}
 	free := e.buf[len(e.buf):cap(e.buf)]
-	n, err := e.source.Read(free)
+	n, err := e.read(free)
 	e.buf, e.start, e.total, e.err = e.buf[:len(e.buf)+n], 0, e.total+n, err
 	e.hasCR = bytes.IndexByte(free[:n], '\r') >= 0
 }

@@ -37,6 +37,8 @@ type Stream struct {
 	// Words is all that the person has been shown.
 	Words Text
 
+	source   io.Reader
+	pacer    pacer
 	events   events
 	envelope string // the start of the last event, which the Codec does not need again
 	shape    shape  // of what follows the envelope
@@ -47,10 +49,22 @@ type Stream struct {
 
 var streams = sync.Pool{New: func() any { return new(Stream) }}
 
-func newStream(source io.Reader, text func([]byte)) *Stream {
+func newStream(x *exchange, text func([]byte)) *Stream {
 	s := streams.Get().(*Stream)
-	s.events.source, s.text = source, text
+	s.source, s.events.read, s.text = x, s.more, text
+	// Over TLS, HTTP/1 gives one record a read, however many have arrived.
+	s.pacer.trusted = (x.resp.TLS == nil || x.resp.ProtoMajor > 1) && !x.resp.Uncompressed
 	return s
+}
+
+// more shows the words so far, in one piece, before a read that may block.
+func (s *Stream) more(p []byte) (int, error) {
+	if s.show(s.Words.settle(s.shown)); s.shown > 0 {
+		s.pacer.wait()
+	}
+	n, err := s.source.Read(p)
+	s.pacer.read(n == len(p))
+	return n, err
 }
 
 func (s *Stream) release() {
@@ -69,7 +83,7 @@ func reuse(buf []byte, limit int) []byte {
 }
 
 // Add appends value to t if it is a string, and reports whether it held
-// anything. What is added to s.Words is shown after the event.
+// anything. What is added to s.Words is shown before the next read.
 func (s *Stream) Add(t *Text, value gjson.Result) bool {
 	if value.Type != gjson.String || len(value.Raw) <= len(`""`) {
 		return false
@@ -124,12 +138,21 @@ func (s *Stream) Delta(t *Text, event, value gjson.Result) {
 }
 
 func (s *Stream) read(codec Codec) error {
+	if err := s.readEvents(codec); err != nil {
+		s.show(s.Words.settle(s.shown))
+		return err
+	}
+	s.show(s.Words.finish(s.shown))
+	return nil
+}
+
+func (s *Stream) readEvents(codec Codec) error {
 	var err error
 	for err == nil && !s.Done {
 		var data []byte
 		data, err = s.events.next()
 		problem := s.take(codec, bytes.TrimSpace(data))
-		s.show(s.Words.settle(s.shown))
+		s.pacer.events++
 		// An event that the connection's end cut is not at fault.
 		if problem != nil && (err == nil || !errors.Is(problem, errMalformed)) {
 			return problem
@@ -141,7 +164,6 @@ func (s *Stream) read(codec Codec) error {
 	if !s.Ended || errors.Is(err, errLongEvent) || errors.Is(err, errLongReply) {
 		return s.unfinished(err)
 	}
-	s.show(s.Words.finish(s.shown))
 	return nil
 }
 
