@@ -19,7 +19,24 @@ var (
 )
 
 // step asks the model for the next step, and reports whether it has calls to run.
+//
+// What comes before and after the request is in functions of its own: a stream
+// keeps the frames from here down on its stack, and they only just fit in 8 KiB.
 func (t *Turn) step() (more bool, err error) {
+	req := t.nextRequest()
+	step := &conversation.Message{Seq: lastOf(t.messages).Seq + 1, Role: conversation.Assistant}
+	var reply model.Reply
+	err = t.request(req, step, &reply)
+	for err != nil && len(t.text) == 0 && t.live.Err() == nil && t.recover(err) {
+		err = t.request(req, step, &reply)
+	}
+	if err != nil {
+		return false, err
+	}
+	return t.accept(req, step, &reply)
+}
+
+func (t *Turn) nextRequest() *model.Request {
 	limits, steps := &t.engine.Limits, t.own()[1:]
 	used := 0
 	for i, step := range steps { // a provider that reports no usage still spends the budget
@@ -27,19 +44,15 @@ func (t *Turn) step() (more bool, err error) {
 			used += tokens(t.messages[:len(t.messages)-len(steps)+i+1])
 		}
 	}
-	req := &model.Request{
+	return &model.Request{
 		Instructions: t.setup.Instructions, Tools: t.tools, Note: t.setup.Note, CacheKey: t.lease.Thread,
 		MaxOutputTokens: limits.OutputTokens, WordsOnly: len(steps)+1 >= limits.Steps || used >= limits.TurnTokens,
 	}
-	step := &conversation.Message{Seq: lastOf(t.messages).Seq + 1, Role: conversation.Assistant}
-	reply, err := t.request(req, step)
-	for err != nil && len(t.text) == 0 && t.live.Err() == nil && t.recover(err) {
-		reply, err = t.request(req, step)
-	}
-	if err != nil {
-		return false, err
-	}
-	if len(t.text) == 0 && len(reply.Calls) == 0 && len(steps) == 0 {
+}
+
+// accept makes the model's reply the turn's newest step.
+func (t *Turn) accept(req *model.Request, step *conversation.Message, reply *model.Reply) (more bool, err error) {
+	if len(t.text) == 0 && len(reply.Calls) == 0 && len(t.own()) == 1 {
 		return false, errNoReply
 	}
 
@@ -81,7 +94,7 @@ func (t *Turn) recover(err error) (again bool) {
 	return again
 }
 
-func (t *Turn) request(req *model.Request, step *conversation.Message) (model.Reply, error) {
+func (t *Turn) request(req *model.Request, step *conversation.Message, reply *model.Reply) (err error) {
 	e := t.engine
 	chosen := e.Model
 	if t.setup.Fallback && e.Fallback != nil {
@@ -90,7 +103,7 @@ func (t *Turn) request(req *model.Request, step *conversation.Message) (model.Re
 	req.Messages = slices.Clip(t.messages)
 	ctx, endSpan := e.span(t.live, conversation.Span{Kind: conversation.StepSpan, Thread: t.lease.Thread})
 	start := time.Now()
-	reply, err := chosen.Step(ctx, req, func(delta []byte) {
+	*reply, err = chosen.Step(ctx, req, func(delta []byte) {
 		t.mu.Lock()
 		if !t.ended {
 			t.show(step)
@@ -99,14 +112,19 @@ func (t *Turn) request(req *model.Request, step *conversation.Message) (model.Re
 		}
 		t.mu.Unlock()
 	})
+	t.account(req, reply, err, start, endSpan)
+	return err
+}
+
+// account records what a request cost, whether or not it failed.
+func (t *Turn) account(req *model.Request, reply *model.Reply, err error, start time.Time, endSpan func(conversation.Span)) {
 	endSpan(conversation.Span{Name: reply.Model, Usage: reply.Usage, Err: err})
 	t.mu.Lock()
 	t.spent.Usage, t.spent.Steps, t.spent.Model = t.spent.Usage.Plus(reply.Usage), t.spent.Steps+1, cmp.Or(reply.Model, t.spent.Model)
 	t.mu.Unlock()
-	if e.Inspect != nil {
-		e.Inspect(t.ctx, Inspection{t.replyID, req, t.unavailable, string(t.text), reply, err != nil, time.Since(start)})
+	if inspect := t.engine.Inspect; inspect != nil {
+		inspect(t.ctx, Inspection{t.replyID, req, t.unavailable, string(t.text), *reply, err != nil, time.Since(start)})
 	}
-	return reply, err
 }
 
 // adopt gives a step's calls our own ids, and forgets any id of the provider's

@@ -114,7 +114,10 @@ func (t *Turn) abort(cause error) {
 
 // Run takes the turn to its end or its next pause. Call it once.
 func (t *Turn) Run() conversation.Summary {
-	outcome, err := guard.Get(t.loop)
+	return t.conclude(guard.Get(t.loop))
+}
+
+func (t *Turn) conclude(outcome conversation.Outcome, err error) conversation.Summary {
 	if cause := context.Cause(t.live); err != nil && cause != nil {
 		err = cause
 	}

@@ -95,6 +95,7 @@ func newClient(config Config, server *server, path string, dialect wire.Dialect)
 
 // readUsage reads the counts, which the two wires name differently.
 func readUsage(usage gjson.Result, input, output string) (u conversation.Usage) {
+	var inputs, outputs gjson.Result // read after the loop, which keeps a stream's stack shallow
 	for key, value := range usage.ForEach {
 		switch kind, field, _ := strings.Cut(key.Str, "_"); {
 		case kind == input && field == "tokens":
@@ -102,11 +103,12 @@ func readUsage(usage gjson.Result, input, output string) (u conversation.Usage) 
 		case kind == output && field == "tokens":
 			u.Output = wire.Tokens(value)
 		case kind == input && field == "tokens_details":
-			u.Cached = wire.Tokens(value.Get("cached_tokens"))
+			inputs = value
 		case kind == output && field == "tokens_details":
-			u.Reasoning = wire.Tokens(value.Get("reasoning_tokens"))
+			outputs = value
 		}
 	}
+	u.Cached, u.Reasoning = wire.Tokens(inputs.Get("cached_tokens")), wire.Tokens(outputs.Get("reasoning_tokens"))
 	return u
 }
 

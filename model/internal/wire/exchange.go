@@ -66,13 +66,7 @@ func (x *exchange) checkSilence() {
 
 // send takes body over, and returns once a good response has begun.
 func (x *exchange) send(c *Client, body *Body) error {
-	x.body, x.url = body, c.url
-	// The URL and header are copies, since a caller's transport may change them.
-	req := (&http.Request{Method: http.MethodPost}).WithContext(x.ctx)
-	req.URL, req.Header, req.ContentLength, req.GetBody = &x.url, c.header.Clone(), int64(len(body.buf)), x.open
-	req.Body, _ = x.open() // cannot fail before recycle
-
-	resp, err := c.http.Do(req)
+	resp, err := c.http.Do(x.request(c, body))
 	x.recycle()
 	if err != nil {
 		return x.explain(err)
@@ -85,6 +79,15 @@ func (x *exchange) send(c *Client, body *Body) error {
 		return refusal(resp, string(message))
 	}
 	return nil
+}
+
+func (x *exchange) request(c *Client, body *Body) *http.Request {
+	x.body, x.url = body, c.url
+	// The URL and header are copies, since a caller's transport may change them.
+	req := (&http.Request{Method: http.MethodPost}).WithContext(x.ctx)
+	req.URL, req.Header, req.ContentLength, req.GetBody = &x.url, c.header.Clone(), int64(len(body.buf)), x.open
+	req.Body, _ = x.open() // cannot fail before recycle
+	return req
 }
 
 // open returns a reader of the request. It is a plain bytes.Reader because,
