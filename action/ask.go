@@ -22,9 +22,8 @@ type Ask struct {
 	Message string
 	// Defaults fills in the form, by parameter.
 	Defaults func(context.Context) (map[string]any, error)
-	// Choices lists the values that the caller may pick from, by parameter. A
-	// model's value that is not among them is asked for. They bind only the
-	// chat, so check the value in Authorize too.
+	// Choices lists the values that the caller may pick from, by parameter. Any
+	// other value is asked for in the chat, and refused on other surfaces.
 	Choices func(context.Context) (map[string][]Choice, error)
 }
 
@@ -123,19 +122,43 @@ func stillNeeded(params *schema.Schema, input []byte, invalid *schema.Error, cho
 	if input == nil {
 		return nil, nil
 	}
-	if len(choices) > 0 { // the model's values are held to the choices as the person's would be
-		_, err := params.Answer([]byte("{}"), input, schema.Question{Fields: keysOf(input), Choices: choices}, options)
-		if invalid, ok := errors.AsType[*schema.Error](err); ok {
-			for path := range invalid.Fields {
-				field := topLevel(path)
-				if _, limited := choices[field]; limited && slices.Contains(keysOf(input), field) {
-					fields = union(fields, []string{field})
-				}
+	fields = union(fields, unchosen(params, input, choices, options))
+	slices.Sort(fields)
+	return members(input, func(key string, _ gjson.Result) bool { return !slices.Contains(fields, key) }), fields
+}
+
+// unchosen names the parameters in input whose values are not among their
+// choices, by the rules that hold for a person's answer.
+func unchosen(params *schema.Schema, input []byte, choices map[string][]Choice, options schema.Options) (fields []string) {
+	given := slices.DeleteFunc(keysOf(input), func(key string) bool {
+		_, limited := choices[key]
+		return !limited
+	})
+	if len(given) == 0 {
+		return nil
+	}
+	_, err := params.Answer([]byte("{}"), input, schema.Question{Fields: given, Choices: choices}, options)
+	if invalid, ok := errors.AsType[*schema.Error](err); ok {
+		for path := range invalid.Fields {
+			if field := topLevel(path); slices.Contains(given, field) {
+				fields = union(fields, []string{field})
 			}
 		}
 	}
 	slices.Sort(fields)
-	return members(input, func(key string, _ gjson.Result) bool { return !slices.Contains(fields, key) }), fields
+	return fields
+}
+
+// checkChoices refuses, where nobody can be asked, what the chat would ask for.
+func (c *Call) checkChoices(ctx context.Context, options schema.Options) error {
+	if c.entry.ask == nil || c.entry.ask.Choices == nil {
+		return nil
+	}
+	choices, err := c.entry.ask.Choices(ctx)
+	if fields := unchosen(c.entry.Schema, c.Input, choices, options); err == nil && fields != nil {
+		return Invalid(fields[0], c.set.Sentences(ctx).Say("ask.notAChoice"))
+	}
+	return err
 }
 
 func keysOf(object []byte) (keys []string) {

@@ -32,7 +32,7 @@ type Request struct {
 }
 
 // A Call is a request that has been through the first half of the pipeline.
-// It ends once, with [Call.Run] or [Call.Reject].
+// It ends once, with [Call.Run], even if it is refused.
 type Call struct {
 	// Name is empty if the surface has no such action.
 	Name   string
@@ -165,14 +165,17 @@ func (s *Set) refusal(ctx context.Context, name, callback string, code Code, err
 
 // read sets the call's input, or the form that will complete it.
 func (c *Call) read(ctx context.Context, req Request) (err error) {
-	options := c.set.schemaOptions(ctx)
+	options, asks := c.set.schemaOptions(ctx), c.entry.ask != nil && req.Surface == Assistant
 	switch {
 	case req.Form != nil:
 		c.Input, err = c.entry.Schema.NormalizeForm(req.Form, options)
-	case c.entry.ask != nil && req.Surface == Assistant:
+	case asks:
 		err = c.readOrAsk(ctx, req, options)
 	default:
 		c.Input, err = c.entry.Schema.Normalize(req.Arguments, options)
+	}
+	if err == nil && !asks {
+		err = c.checkChoices(ctx, options)
 	}
 	if err == nil && c.Form == nil {
 		c.in, err = c.entry.decode(c.Input)

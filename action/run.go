@@ -37,11 +37,6 @@ func (a *Action[In, Out]) Call(ctx context.Context, set *Set, in In) (out Out, e
 	return as[Out](r.value), err
 }
 
-// Reject ends the call without running it.
-func (c *Call) Reject(ctx context.Context, code Code, message string) Result {
-	return c.refuse(code, message).Run(ctx)
-}
-
 // Run is the second half of the pipeline. It runs nothing if the call was
 // refused, still waits for the person, or has already ended.
 func (c *Call) Run(ctx context.Context) Result {

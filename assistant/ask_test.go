@@ -156,3 +156,11 @@ func TestATableShowsDeclaredColumnsAndRefreshes(t *testing.T) {
 	w.restart()
 	assert.Equal(t, 403, w.request("POST", path, nil).Code)
 }
+
+func TestChoicesHoldOnEverySurface(t *testing.T) {
+	w := newWorld(t, inOrder(ok), withBooking(action.Write))
+	refused := w.request("POST", "/actions/book", `{"room":"attic","topic":"Plans","guests":2}`)
+	assert.Equal(t, []string{"room"}, strs(refused.json("fields.@keys")))
+	assert.Empty(t, w.writes())
+	assert.Equal(t, 200, w.request("POST", "/actions/book", `{"room":"south","topic":"Plans","guests":2}`).Code)
+}

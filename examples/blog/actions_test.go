@@ -61,7 +61,7 @@ func TestTheReviewFormIsMadeForItsCaller(t *testing.T) {
 		assert.True(t, fields.Get("note.x-multiline").Bool())
 	}
 	outside := s.signIn("editor", "kitchen").post("writer/actions/request_review", `{"id":6,"reviewer":"reader","due":"2030-01-02","note":"x"}`)
-	assert.Equal(t, "Choose someone else in this team.", outside.json("fields.reviewer"))
+	assert.Equal(t, "This is not one of the choices.", outside.json("fields.reviewer"))
 }
 
 func TestTheNewsletterReportsProgressAndKeysItsMail(t *testing.T) {

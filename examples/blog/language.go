@@ -67,6 +67,5 @@ var arabic = map[string]string{
 	"No draft has that text.":                   "لا توجد مسودة تحتوي هذا النص.",
 	"Publish that post first.":                  "انشر هذا المقال أولًا.",
 	"That is not an email address.":             "هذا ليس عنوان بريد إلكتروني.",
-	"Choose someone else in this team.":         "اختر شخصًا آخر من هذا الفريق.",
 	"Only editors may change a published post.": "لا يعدّل المقال المنشور إلا المحررون.",
 }
