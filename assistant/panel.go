@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -48,12 +49,11 @@ func (a *Assistant) Panel(r *http.Request, p Panel) template.HTML {
 	}
 	ctx := action.WithCaller(r.Context(), caller)
 	words := a.actions.Sentences(ctx)
-	viewer := sha256.Sum256(fmt.Appendf(nil, "%q", a.actions.Owner(ctx)))
 	tag := panelTag{
 		API:    a.path.Fill(func(name string) string { return cmp.Or(r.PathValue(name), caller.Tenant) }),
 		Locale: "en", Tenant: caller.Tenant, Headers: p.Headers, Open: p.Open,
 		Title: cmp.Or(words.Own(p.Title), words.Say("chat.title")), Subtitle: words.Own(p.Subtitle),
-		Feed: a.config.Feed, Inspector: a.config.Inspector, PageActions: a.config.PageActions, Viewer: hex.EncodeToString(viewer[:8]),
+		Feed: a.config.Feed, Inspector: a.config.Inspector, PageActions: a.config.PageActions, Viewer: a.viewer(ctx),
 	}
 	if locale, err := language.Parse(caller.Locale); err == nil { // the browser throws on one that is malformed
 		tag.Locale = locale.String()
@@ -74,6 +74,13 @@ func (a *Assistant) Panel(r *http.Request, p Panel) template.HTML {
 	}
 	return template.HTML(fmt.Sprintf(`<script type="module" src="%s"%s data-pageact="%s"></script>`,
 		html.EscapeString(tag.API+"/assets/"+assets.Script()), nonce, html.EscapeString(string(settings))))
+}
+
+// viewer stands for the caller in a page, which can then tell when someone else
+// has signed in. It is no secret, and proves nothing.
+func (a *Assistant) viewer(ctx context.Context) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", a.actions.Owner(ctx)))
+	return hex.EncodeToString(sum[:8])
 }
 
 type panelTag struct {

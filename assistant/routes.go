@@ -17,6 +17,9 @@ import (
 	"github.com/pageact/pageact/internal/zone"
 )
 
+// viewerHeader says whom the page was rendered for.
+const viewerHeader = "Pageact-Viewer"
+
 // A request is one that has a route and a caller.
 type request struct {
 	w http.ResponseWriter
@@ -126,6 +129,8 @@ func (a *Assistant) admit(req *request) error {
 	case caller.User == "":
 		return errSignedOut
 	case req.query.Has("tenant") && req.query.Get("tenant") != caller.Tenant:
+		return errOtherTenant
+	case r.Header.Get(viewerHeader) != "" && r.Header.Get(viewerHeader) != a.viewer(req.ctx):
 		return errOtherTenant
 	}
 	return nil
