@@ -7,12 +7,12 @@ import { submitterOf } from './form-fields.js';
 const css = `
 :host { all: initial; }
 [part=cursor] { position: fixed; inset: 0 auto auto 0; margin: 0; padding: 0; border: 0; background: none; overflow: visible;
-  pointer-events: none; direction: ltr; color: var(--pageact-accent, #4f46e5); transition: translate .24s cubic-bezier(.3, .7, .3, 1); }
+  pointer-events: none; direction: ltr; color: var(--pageact-accent, #4353d9); transition: translate .24s cubic-bezier(.3, .7, .3, 1); }
 svg { display: block; width: 24px; height: 24px; fill: currentColor; stroke: #fff; stroke-width: 1.5; stroke-linejoin: round;
   filter: drop-shadow(0 1px 2px #0005); transform-origin: 3px 3px; transition: scale .1s; }
 .pressed svg { scale: .8; }
 [part=caption] { position: absolute; top: 24px; left: 14px; width: max-content; max-width: min(260px, 45vw); padding: 6px 10px; border-radius: 8px;
-  background: var(--pageact-accent, #4f46e5); color: var(--pageact-on-accent, #fff); font: 500 13px/1.35 system-ui, sans-serif; box-shadow: 0 2px 8px #0003; }
+  background: var(--pageact-accent, #4353d9); color: var(--pageact-on-accent, #fff); font: 500 13px/1.35 system-ui, sans-serif; box-shadow: 0 2px 8px #0003; }
 [part=caption]:empty { padding: 0; }
 .end [part=caption] { left: auto; right: 14px; }
 .low [part=caption] { top: auto; bottom: 32px; }

@@ -1,8 +1,10 @@
-import { Idiomorph } from 'idiomorph';
+import { morph as morphNodes } from 'morphlex';
 import { contentOf, setContent } from './controls.js';
 import { changedEditors, forgetEdits, isControl } from './editors.js';
 
 const keyPrefix = 'pageact-key ';
+/** These are the live page's state, which the server's copy knows nothing of. */
+const ownAttributes = /^(open|nonce|data-region-(src|active)|data-tool-(form|submit)-active)$/;
 
 /** Makes region look like fresh, in place, so that listeners, focus, scroll and input stay. */
 export function morph(region: Element, fresh: Element): void {
@@ -15,20 +17,16 @@ export function morph(region: Element, fresh: Element): void {
   addKeys(region);
   addKeys(fresh);
   try {
-    // It gives a promise only when it has to wait for a head.
-    void Idiomorph.morph(region, fresh, {
-      restoreFocus: false,
-      callbacks: {
-        beforeNodeMorphed(old, next) {
-          if (isControl(old) || !unsaved.includes(old as HTMLElement)) return true;
-          if (old.textContent === next.textContent) forgetEdits(old);
-          return false;
-        },
-        beforeNodeRemoved: (old) =>
-          !(old instanceof Element && old.matches('style[nonce],script[data-pageact]')) && !unsaved.some((editor) => old.contains(editor)),
-        beforeAttributeUpdated: (name, old) =>
-          !(name === 'open' || name === 'nonce' || (name === 'toolname' && old.matches('[data-toolname]:not([toolname])'))),
+    morphNodes(region, fresh, {
+      beforeNodeVisited(old, next) {
+        if (isControl(old) || !unsaved.includes(old as HTMLElement)) return true;
+        if (old.textContent === next.textContent) forgetEdits(old as HTMLElement);
+        return false;
       },
+      beforeNodeRemoved: (old) =>
+        !(old instanceof Element && old.matches('style[nonce],script[data-pageact]')) && !unsaved.some((editor) => old.contains(editor)),
+      beforeAttributeUpdated: (old, name) =>
+        !(ownAttributes.test(name) || (name === 'toolname' && old.matches('[data-toolname]:not([toolname])'))),
     });
   } finally {
     for (const keyed of region.querySelectorAll(`[id^="${keyPrefix}"]`)) keyed.removeAttribute('id');

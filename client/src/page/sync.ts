@@ -59,6 +59,7 @@ export function createSync(options: SyncOptions): Sync {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let linkOfTurn: string | undefined;
   let follow: string | undefined;
+  let followFrom: string | undefined;
   let held = false;
   let wrote = false;
   let disposed = false;
@@ -99,7 +100,8 @@ export function createSync(options: SyncOptions): Sync {
       add(await feed.catchUp());
     }
     clearTimeout(timer);
-    if (disposed || !(pending.size || follow)) return;
+    if (follow && followFrom !== location.pathname) follow = undefined; // The person has moved on by themselves.
+    if (disposed || !(pending.size || follow)) return setHeld(false);
 
     if (blocked()) {
       if (!forced) {
@@ -160,7 +162,7 @@ export function createSync(options: SyncOptions): Sync {
       later(run);
     },
     flush() {
-      follow = linkOfTurn ?? follow;
+      if (linkOfTurn) [follow, followFrom] = [linkOfTurn, location.pathname];
       linkOfTurn = undefined;
       return run();
     },
@@ -175,8 +177,9 @@ export function createSync(options: SyncOptions): Sync {
 
 /** The link's address, if it is another page of this origin. */
 function elsewhereOnSite(link: string): string | undefined {
-  const url = URL.parse(link, location.href);
+  if (!URL.canParse(link, location.href)) return;
+  const url = new URL(link, location.href);
   // A blob: address has its creator's origin, so the scheme is compared too.
-  if (url?.origin !== location.origin || url.protocol !== location.protocol) return;
+  if (url.origin !== location.origin || url.protocol !== location.protocol) return;
   return url.pathname + url.search === location.pathname + location.search ? undefined : url.href;
 }
