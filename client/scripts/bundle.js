@@ -80,5 +80,7 @@ async function licences() {
     const file = (await readdir(join(root, folder))).find((entry) => /^licen[cs]e/i.test(entry));
     text += `\n--- ${name} ${version} (${license}) ---\n\n${file ? (await read(file)).trim() : ''}\n`;
   }
-  return text;
+  // The AI SDK ships only the notice, and its licence asks for a copy of the terms.
+  const apache = await readFile(join(root, 'node_modules/typescript/LICENSE.txt'), 'utf8');
+  return `${text}\n--- Apache-2.0 ---\n\n${apache.replaceAll('\r', '').trim()}\n`;
 }

@@ -51,12 +51,12 @@ function drive(page: Page, url: string) {
     idle,
     button: (name: string) => page.getByRole('button', { name }),
     setCookies: (cookies: Record<string, string>) => page.context().addCookies(Object.entries(cookies).map(([name, value]) => ({ name, value, url }))),
-    async send(text: string) {
+    send: async (text: string) => {
       await part('composer-input').fill(text);
       await part('send').click();
     },
     /** Waits for words in a reply, and for the turn to end. */
-    async reply(text: string | RegExp) {
+    reply: async (text: string | RegExp) => {
       await part('text').filter({ hasText: text }).last().waitFor();
       await idle();
     },
@@ -64,12 +64,12 @@ function drive(page: Page, url: string) {
     notes: () => page.locator('main li').allTextContents(),
     /** The words on the screen, and those that the server has. */
     shown: async () => (await page.locator('[part="bubble"], [part="text"]').allTextContents()).map((text) => text.trim()),
-    async stored() {
+    stored: async () => {
       const { messages } = (await (await page.request.get('/assistant/transcript')).json()) as Transcript;
       return messages.map((message) => textOf(message).trim());
     },
     /** Checks the page with axe-core, and with $SCREENSHOTS saves a picture of it there. */
-    async audit(name: string) {
+    audit: async (name: string) => {
       if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
       await page.evaluate(axe.source);
       const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ preload: false })');

@@ -1,1 +1,0 @@
-import{a,b}from"./chunk-444VIMIX.js";import"./chunk-I3TNOQU5.js";import"./chunk-QVQPSGUU.js";import"./chunk-UQIQVIE7.js";import"./chunk-35EL6NKH.js";import"./chunk-T4QJLZLZ.js";export{b as callServerAction,a as fetchOffer};
