@@ -4,7 +4,7 @@ import type { Config, Host } from '../host.js';
 import type { AgentSubmitEvent, PageAction, PageApi, Runtime } from './api.js';
 import { isForOthers, readConfig } from './config.js';
 import { watchEditors } from './editors.js';
-import { blockedByInput, refreshRegions } from './regions.js';
+import { blockedByInput, refreshRegions, reloadsPage } from './regions.js';
 import { createSync, setUnsaved } from './sync.js';
 
 /** Makes the page follow the writes and offer its actions. Call it once a page. */
@@ -18,6 +18,7 @@ export function connectPage(config: Config): { host: Host; api: PageApi } {
       return refreshRegions(stale, (page) => !isForOthers(page, config));
     },
     blocked: blockedByInput,
+    waitsForTurn: reloadsPage,
     feed: config.feed ? { request } : undefined,
   });
 

@@ -13,6 +13,8 @@ export interface RefreshRequest {
   touches: string[];
   /** Aborts when a newer refresh, which covers these touches too, starts. */
   signal: AbortSignal;
+  /** The person asked for it although there is unsaved work, which must survive. */
+  overUnsaved: boolean;
   /** Ask again just before replacing anything. */
   blocked: () => boolean;
 }
@@ -26,6 +28,8 @@ export interface SyncOptions {
   blocked?: (stale: Stale) => boolean;
   /** `live`, the default, refreshes after each burst of rows; `turn` waits for `flush`. */
   when?: 'live' | 'turn';
+  /** Picks the refreshes that wait for a running turn to end, such as those that reload the page. */
+  waitsForTurn?: (touches: string[]) => boolean;
   /** Whether a held refresh runs by itself once nothing is unsaved. The default is true. */
   resumeWhenClean?: boolean;
   /** Polls the change feed, every 15,000 ms by default. */
@@ -62,6 +66,7 @@ export function createSync(options: SyncOptions): Sync {
   let followFrom: string | undefined;
   let held = false;
   let wrote = false;
+  let inTurn = false;
   let disposed = false;
 
   const feed = options.feed && pollFeed(options.feed.request, options.feed.interval, (touches) => {
@@ -102,8 +107,10 @@ export function createSync(options: SyncOptions): Sync {
     clearTimeout(timer);
     if (follow && followFrom !== location.pathname) follow = undefined; // The person has moved on by themselves.
     if (disposed || !(pending.size || follow)) return setHeld(false);
+    if (inTurn && !forced && options.waitsForTurn?.([...pending])) return;
 
-    if (blocked()) {
+    const overUnsaved = blocked();
+    if (overUnsaved) {
       if (!forced) {
         setHeld(true);
         return awaitClean();
@@ -128,7 +135,7 @@ export function createSync(options: SyncOptions): Sync {
     running = { touches, controller };
     let outcome: unknown = false;
     try {
-      outcome = await options.refresh({ touches, signal: controller.signal, blocked: () => !forced && blocked({ touches }) });
+      outcome = await options.refresh({ touches, signal: controller.signal, overUnsaved, blocked: () => !forced && blocked({ touches }) });
     } catch (error) {
       if (!controller.signal.aborted) console.warn('pageact: the page was not refreshed.', error);
     }
@@ -150,6 +157,7 @@ export function createSync(options: SyncOptions): Sync {
     },
     apply: () => void run(true),
     onRow({ touches, link }) {
+      inTurn = true;
       if (link?.follow) linkOfTurn = elsewhereOnSite(link.url) ?? linkOfTurn;
       if (!touches?.length) return;
       add(touches);
@@ -162,6 +170,7 @@ export function createSync(options: SyncOptions): Sync {
       later(run);
     },
     flush() {
+      inTurn = false;
       if (linkOfTurn) [follow, followFrom] = [linkOfTurn, location.pathname];
       linkOfTurn = undefined;
       return run();

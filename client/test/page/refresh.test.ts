@@ -144,6 +144,29 @@ describeInChromium('regions', () => {
     expect(await page.locator('[data-region-src]').count()).toBe(2);
   });
 
+  const reloading = (text: string) => `<div data-region="notes" data-region-reload><p>${text}</p></div><textarea id="draft"></textarea>`;
+
+  it('reloads once for data-region-reload, after the turn, and fetches nothing', async () => {
+    const { page, change, fetches } = await app.open(reloading('old'));
+    let loads = 0;
+    page.on('load', () => loads++);
+    await change(reloading('new'));
+    await Promise.all([page.waitForEvent('load'), assistantCalls(page, 'add_note', { text: 'x' })]);
+    await page.getByText('Finished.').first().waitFor();
+    await quiet(page);
+    expect([await page.innerText('[data-region]'), loads, fetches]).toEqual(['new', 1, []]);
+  });
+
+  it('never reloads over unsaved input: Refresh morphs instead', async () => {
+    const { page, change } = await app.open(reloading('old'));
+    await page.fill('#draft', 'mine');
+    await change(reloading('new'));
+    await (await assistantCalls(page, 'add_note', { text: 'x' }))();
+    await page.getByRole('button', { name: 'Refresh' }).click();
+    await shows(page, 'new');
+    expect(await page.inputValue('#draft')).toBe('mine');
+  });
+
   it('lets the host cancel the stale event, and tells it of a replacement', async () => {
     const body = (n: number) => `<p data-region="mine">mine ${n}</p>${region(`list ${n}`)}`;
     const { page, change } = await app.open(body(1));

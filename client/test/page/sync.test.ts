@@ -49,6 +49,17 @@ describe('a sync', () => {
     expect(refreshed).toEqual([['a']]);
   });
 
+  it('lets chosen refreshes wait for a running turn, and only for that', async () => {
+    const { refreshed } = start({ waitsForTurn: (touches) => touches.includes('a') });
+    sync.onRow({ touches: ['a'] });
+    await pass(5000);
+    expect(refreshed).toEqual([]);
+    await sync.flush();
+    sync.touch(['a']);
+    await pass(150);
+    expect(refreshed).toEqual([['a'], ['a']]);
+  });
+
   it('holds for an editor that turns dirty inside the burst, and resumes when it is clean', async () => {
     const { refreshed } = start();
     const states: boolean[] = [];
