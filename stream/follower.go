@@ -133,7 +133,7 @@ func (f *Follower) flush() {
 	defer f.writing.Unlock()
 	l := f.log
 	l.mu.Lock()
-	if f.state == gone {
+	if f.state == gone || f.state == idle && time.Since(f.sent) < heartbeat { // an earlier flush took this one's parts
 		l.mu.Unlock()
 		return
 	}
