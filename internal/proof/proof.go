@@ -6,4 +6,7 @@ package proof
 type Claim struct {
 	// Digest is that of the call whose card the person saw.
 	Digest string
+
+	// Without this, any package could pass an unnamed struct of the same shape.
+	_ struct{}
 }
