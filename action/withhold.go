@@ -35,7 +35,7 @@ func (c *Call) withhold(ctx context.Context, r *Result) {
 		return true
 	})
 	hidden := c.set.Sentences(ctx).Say("model.withheld")
-	if typed.in(r.Message) {
+	if r.Ran == No && typed.in(r.Message) { // any other message is a fixed one, and must not become "not done"
 		r.Message = hidden
 	}
 	for field, sentence := range r.Fields {
