@@ -50,8 +50,10 @@ func parseChat(data []byte) (body chatBody, err error) {
 		}
 		return err == nil
 	})
-	if err != nil || !messages.IsArray() {
+	if err != nil {
 		return body, err
+	} else if !messages.IsArray() {
+		return body, badField("messages")
 	}
 
 	var chosen gjson.Result
@@ -59,11 +61,13 @@ func parseChat(data []byte) (body chatBody, err error) {
 		chosen = message
 		return named == "" || body.message.Regenerate || message.Get("id").Str != named
 	})
-	switch chosen.Get("role").Str {
-	case "assistant":
-		body.answers, err = parseAnswers(chosen.Get("parts"), body.message.Thread)
-	case "user":
-		body.message.ID, body.message.Text = owned(chosen.Get("id").Str), textOf(chosen.Get("parts"))
+	switch role, parts := chosen.Get("role").Str, chosen.Get("parts"); {
+	case chosen.Exists() && !parts.IsArray():
+		err = badField("parts")
+	case role == "assistant":
+		body.answers, err = parseAnswers(parts, body.message.Thread)
+	case role == "user":
+		body.message.ID, body.message.Text = owned(chosen.Get("id").Str), textOf(parts)
 		if len(page.Raw) > maxPage {
 			err = errTooLarge
 		} else if page.Exists() {
@@ -75,14 +79,12 @@ func parseChat(data []byte) (body chatBody, err error) {
 
 func textOf(parts gjson.Result) string {
 	var texts []string
-	if parts.IsArray() {
-		parts.ForEach(func(_, part gjson.Result) bool {
-			if text := part.Get("text"); text.Type == gjson.String && part.Get("type").Str == "text" {
-				texts = append(texts, text.Str)
-			}
-			return true
-		})
-	}
+	parts.ForEach(func(_, part gjson.Result) bool {
+		if text := part.Get("text"); text.Type == gjson.String && part.Get("type").Str == "text" {
+			texts = append(texts, text.Str)
+		}
+		return true
+	})
 	return owned(strings.Join(texts, "\n"))
 }
 
@@ -95,7 +97,9 @@ func parseAnswers(parts gjson.Result, thread string) (_ *turn.Answers, err error
 			id, approved, reason := said.Get("id").Str, said.Get("approved"), said.Get("reason").Str
 			if len(reason) > maxAnswer {
 				err = errTooLarge
-			} else if earlier, twice := answers.Person[id]; approved.IsBool() && (!twice || earlier.Approved) { // of two answers, a decline wins
+			} else if !approved.IsBool() { // left out, it would count as a decline
+				err = badField("approved")
+			} else if earlier, twice := answers.Person[id]; !twice || earlier.Approved { // of two answers, a decline wins
 				answers.Person[id] = approval.Answer{Approved: approved.Bool(), Reason: owned(reason)}
 			}
 		case "output-available", "output-error":
