@@ -108,15 +108,14 @@ func readPost(r *http.Request) (url.Values, error) {
 		}
 		return r.PostForm, nil
 	}
-	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "application/x-www-form-urlencoded" {
+	if media, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media == "multipart/form-data" {
+		return readMultipart(r, params["boundary"])
+	} else if media != "application/x-www-form-urlencoded" {
 		return nil, nil
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxBody+1))
 	if !bytes.HasPrefix(body, []byte(actionField+"=")) && !bytes.Contains(body, []byte("&"+actionField+"=")) {
-		r.Body = struct {
-			io.Reader
-			io.Closer
-		}{io.MultiReader(bytes.NewReader(body), r.Body), r.Body}
+		putBack(r, body)
 		return nil, nil
 	}
 	if _, limited := errors.AsType[*http.MaxBytesError](err); limited || len(body) > maxBody {
@@ -124,6 +123,13 @@ func readPost(r *http.Request) (url.Values, error) {
 	}
 	values, malformed := url.ParseQuery(string(body))
 	return values, errors.Join(err, malformed)
+}
+
+func putBack(r *http.Request, read []byte) {
+	r.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(read), r.Body), r.Body}
 }
 
 func (h *handler) post(w http.ResponseWriter, r *http.Request, values url.Values, unread error) {
@@ -161,7 +167,7 @@ func (h *handler) run(w http.ResponseWriter, r *http.Request, o *outcome, values
 	var response approval.Response
 	var err error
 	if id := values.Get(approvalField); id != "" {
-		response.Result, err = h.gate.Answer(ctx, id, approval.Answer{Approved: values.Get(answerField) == "confirm"})
+		response.Result, err = h.gate.AnswerOnce(ctx, id, approval.Answer{Approved: values.Get(answerField) == "confirm"})
 	} else {
 		request := action.Request{Name: o.Action, Surface: action.Form, Form: o.typed}
 		response, err = h.gate.Submit(ctx, request, idempotencyKey(values.Get(keyField), request))
