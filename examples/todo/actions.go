@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/pageact/pageact/action"
 )
@@ -46,7 +47,7 @@ func actions(tasks Tasks) []action.Declaration {
 			Run:         tasks.Add,
 			Expect: action.Expect("The new task is in the list", func(ctx context.Context, in NewTask, added Task) (bool, error) {
 				task, _, err := tasks.Find(ctx, added.ID)
-				return task.Text == in.Text, err
+				return task.Text == strings.TrimSpace(in.Text), err
 			}),
 		},
 		&action.Action[TaskID, Task]{
@@ -72,7 +73,7 @@ func actions(tasks Tasks) []action.Declaration {
 			Run:         tasks.Rename,
 			Expect: action.Expect("The task has its new text", func(ctx context.Context, in NewText, _ Task) (bool, error) {
 				task, _, err := tasks.Find(ctx, in.ID)
-				return task.Text == in.Text, err
+				return task.Text == strings.TrimSpace(in.Text), err
 			}),
 		},
 		&action.Action[TaskID, action.None]{

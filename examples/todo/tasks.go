@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
+	"unicode"
 
 	"github.com/pageact/pageact/action"
 	"github.com/pageact/pageact/examples/internal/demo"
@@ -103,7 +104,8 @@ func (t Tasks) HasRoom(ctx context.Context) error {
 // Add adds a task. Another process may have taken the last place since HasRoom,
 // so it counts again, while taking a number keeps the person's row locked.
 func (t Tasks) Add(ctx context.Context, in NewTask) (task Task, err error) {
-	if err := checkText(in.Text); err != nil {
+	text, err := cleanText(in.Text)
+	if err != nil {
 		return Task{}, err
 	}
 	err = t.db.Tx(ctx, func(tx *sql.Tx) error {
@@ -112,7 +114,7 @@ func (t Tasks) Add(ctx context.Context, in NewTask) (task Task, err error) {
 			return err
 		}
 		task, err = scan(tx.QueryRowContext(ctx, `INSERT INTO tasks (person, id, text) SELECT $1, $2, $3
-			WHERE (SELECT COUNT(*) FROM tasks WHERE person = $1) < $4 RETURNING id, text, done`, person(ctx), task.ID, in.Text, maxTasks), errFull)
+			WHERE (SELECT COUNT(*) FROM tasks WHERE person = $1) < $4 RETURNING id, text, done`, person(ctx), task.ID, text, maxTasks), errFull)
 		return err
 	})
 	return task, err
@@ -125,10 +127,11 @@ func (t Tasks) Complete(ctx context.Context, in TaskID) (Task, error) {
 
 // Rename changes a task's text.
 func (t Tasks) Rename(ctx context.Context, in NewText) (Task, error) {
-	if err := checkText(in.Text); err != nil {
+	text, err := cleanText(in.Text)
+	if err != nil {
 		return Task{}, err
 	}
-	return t.change(ctx, `UPDATE tasks SET text = $3`, in.ID, in.Text)
+	return t.change(ctx, `UPDATE tasks SET text = $3`, in.ID, text)
 }
 
 // Delete removes a task.
@@ -137,16 +140,18 @@ func (t Tasks) Delete(ctx context.Context, in TaskID) error {
 	return err
 }
 
-// checkText has the rules that the tags do not. A form shows them beside the field.
-func checkText(text string) error {
+// cleanText has the rules that the tags do not. A form shows them beside the field.
+func cleanText(text string) (string, error) {
 	switch {
-	case strings.TrimSpace(text) == "": // the pattern knows only ASCII's spaces
-		return action.Invalid("text", "A task cannot be blank.")
+	case !strings.ContainsFunc(text, visible): // the pattern knows only ASCII's spaces
+		return "", action.Invalid("text", "A task cannot be blank.")
 	case strings.ContainsRune(text, 0): // PostgreSQL cannot store one
-		return action.Invalid("text", "A task cannot hold a NUL character.")
+		return "", action.Invalid("text", "A task cannot hold a NUL character.")
 	}
-	return nil
+	return strings.TrimSpace(text), nil
 }
+
+func visible(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) }
 
 func (t Tasks) change(ctx context.Context, statement string, id int64, values ...any) (Task, error) {
 	statement += ` WHERE person = $1 AND id = $2 RETURNING id, text, done`

@@ -17,16 +17,16 @@ func TestActionsChangeOnlyTheCallersList(t *testing.T) {
 		app := start(t, source, standIn)
 		me, other := newVisitor(t, app, "me"), newVisitor(t, app, "Me")
 
-		added := me.call("add_task", `{"text":"Bake 🎂 '); --"}`).body
+		added := me.call("add_task", `{"text":" Bake 🎂 '); --\n"}`).body
 		require.Equal(t, "The new task is in the list", gjson.Get(added, "verified").Str)
 		require.Equal(t, `["4"]`, gjson.Get(added, "changed.records.added").Raw)
 		require.Equal(t, `["complete_task@1"]`, gjson.Get(me.call("complete_task", `{"id":1}`).body, "changed.actions.removed").Raw)
-		require.Equal(t, http.StatusOK, me.call("rename_task", `{"id":"2","text":"Call the dentist"}`).StatusCode)
+		require.Equal(t, http.StatusOK, me.call("rename_task", `{"id":"2","text":"Call the dentist "}`).StatusCode)
 		for _, name := range []string{"complete_task", "rename_task", "delete_task"} {
 			require.Equal(t, http.StatusForbidden, other.call(name, `{"id":4,"text":"Mine now"}`).StatusCode)
 			require.Equal(t, http.StatusForbidden, me.call(name, `{"id":9007199254740991,"text":"None"}`).StatusCode)
 		}
-		for _, text := range []string{"", "  ", strings.Repeat("é", 81), `a\u0000b`} {
+		for _, text := range []string{"", "  ", `\u200b\u3000`, strings.Repeat("é", 81), `a\u0000b`} {
 			for _, name := range []string{"add_task", "rename_task"} {
 				refused := me.call(name, `{"id":1,"text":"`+text+`"}`)
 				require.Equal(t, http.StatusUnprocessableEntity, refused.StatusCode, refused.body)

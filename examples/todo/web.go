@@ -69,6 +69,11 @@ func pageHeaders(next http.Handler) http.Handler {
 }
 
 func (app *app) showPage(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead { // the forms' own posts never get here
+		w.Header().Set("Allow", "GET, HEAD, POST")
+		http.Error(w, "Post one of the page's forms, with its hidden fields.", http.StatusMethodNotAllowed)
+		return
+	}
 	app.show(w, r, "text/html; charset=utf-8", func(tasks []Task) error {
 		return templates.ExecuteTemplate(w, "tasks", map[string]any{
 			"Tasks": tasks,

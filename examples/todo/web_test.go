@@ -99,3 +99,8 @@ func TestFormsWorkWithoutScript(t *testing.T) {
 	me.submit(card, "Confirm", url.Values{"pageact-answer": {"confirm"}})
 	require.Equal(t, firstTasks, me.tasks())
 }
+
+func TestAPostThatIsNoFormIsNotAnsweredAsDone(t *testing.T) {
+	me := newVisitor(t, start(t, testdb.SQLitePath(t), standIn), "me")
+	require.Equal(t, http.StatusMethodNotAllowed, me.request(http.MethodPost, "/", "application/x-www-form-urlencoded", "text=Milk").StatusCode)
+}
