@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"hash/maphash"
+	"slices"
 
 	"github.com/pageact/pageact/internal/clip"
 	"github.com/pageact/pageact/internal/guard"
@@ -66,6 +67,8 @@ func (s *Set) snapshot(ctx context.Context, touches []string) *snapshot {
 	hash.SetSeed(hashSeed)
 	encoder := json.NewEncoder(&hash)
 	for _, listing := range listings {
+		n := len(listing.Records)
+		shot.ids, shot.hashes, shot.actions = slices.Grow(shot.ids, n), slices.Grow(shot.hashes, n), slices.Grow(shot.actions, n)
 		for _, record := range listing.Records {
 			id := record.ID
 			if len(listings) > 1 {
