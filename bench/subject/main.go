@@ -10,9 +10,6 @@ import (
 	"net/http"
 	"sync"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
-	_ "modernc.org/sqlite"             // the driver "sqlite"
-
 	"github.com/pageact/pageact/action"
 	"github.com/pageact/pageact/assistant"
 	"github.com/pageact/pageact/bench/internal/demo"
