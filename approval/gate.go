@@ -8,11 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/pageact/pageact/action"
 	"github.com/pageact/pageact/conversation"
 	"github.com/pageact/pageact/internal/proof"
+	"github.com/pageact/pageact/schema"
 	"github.com/pageact/pageact/stream"
 )
 
@@ -50,18 +52,30 @@ type Response struct {
 //
 // A write that repeats a key within a day runs nothing and gets the first
 // one's response, unless that one did not run. After an error nothing ran.
+//
+// Nothing secret is kept for that: password fields are not compared, and the
+// repeat of an action that is kept from WebMCP has no output.
 func (g *Gate) Submit(ctx context.Context, req action.Request, key string) (Response, error) {
 	if info := g.Actions.Lookup(req.Name); key == "" || info == nil || info.Effect == action.Read {
 		return g.submit(ctx, req)
 	}
-	owner := g.Actions.Owner(ctx)
-	if earlier, repeated, err := g.reserve(ctx, owner, req, key); repeated || err != nil {
+	return g.once(ctx, req, key, func() (Response, error) { return g.submit(ctx, req) })
+}
+
+// once calls do, unless an earlier req with the same key has run or been held.
+func (g *Gate) once(ctx context.Context, req action.Request, key string, do func() (Response, error)) (Response, error) {
+	owner, info := g.Actions.Owner(ctx), g.Actions.Lookup(req.Name) // an answer names no action
+	if earlier, repeated, err := g.reserve(ctx, owner, req, key, digestOf(info, req)); repeated || err != nil {
 		return earlier, err
 	}
-	response, err := g.submit(ctx, req)
+	response, err := do()
 	var kept []byte
 	if err == nil && response.Result.Ran != action.No {
-		kept, _ = json.Marshal(receipt{response, response.Result.Touches, response.Result.Link})
+		r := receipt{response, response.Result.Touches, response.Result.Link}
+		if info == nil || info.Except&action.WebMCP != 0 { // its output may be a secret
+			r.Result.Output = nil
+		}
+		kept, _ = json.Marshal(r)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
@@ -99,6 +113,20 @@ func (g *Gate) Answer(ctx context.Context, id string, answer Answer) (action.Res
 	return Resume(ctx, g.Actions, &w, w.CallID, answer, proof.Claim{Digest: w.Digest}).Run(ctx), nil
 }
 
+// AnswerOnce is [Gate.Answer] for a button that may be pressed twice. If the
+// call ran, a repeat of the answer gets its result and not [ErrNotWaiting].
+func (g *Gate) AnswerOnce(ctx context.Context, id string, answer Answer) (action.Result, error) {
+	key := "answer " + id
+	if !answer.Approved || len(key) > MaxKey || !action.CallerOf(ctx).IsSession() {
+		return g.Answer(ctx, id, answer)
+	}
+	response, err := g.once(ctx, action.Request{}, key, func() (Response, error) {
+		result, err := g.Answer(ctx, id, answer)
+		return Response{Result: result}, err
+	})
+	return response.Result, err
+}
+
 // A receipt is a Response as it is stored, with what a Result's JSON leaves out.
 type receipt struct {
 	Response
@@ -106,10 +134,23 @@ type receipt struct {
 	Link    action.Link
 }
 
+// digestOf leaves passwords out, since a fast hash of one can be guessed.
+func digestOf(info *action.Info, req action.Request) string {
+	if info == nil {
+		return ""
+	}
+	form := maps.Clone(req.Form)
+	for _, field := range info.Schema.Fields() {
+		if field.Kind == schema.Password {
+			form.Del(field.Name)
+		}
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", req.Name, form.Encode(), req.Arguments))
+	return hex.EncodeToString(sum[:])
+}
+
 // reserve takes key, or waits for the response of the request that took it.
-func (g *Gate) reserve(ctx context.Context, owner conversation.Owner, req action.Request, key string) (_ Response, repeated bool, _ error) {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", req.Name, req.Form.Encode(), req.Arguments))
-	digest := hex.EncodeToString(sum[:])
+func (g *Gate) reserve(ctx context.Context, owner conversation.Owner, req action.Request, key, digest string) (_ Response, repeated bool, _ error) {
 	deadline := time.Now().Add(repeatWait)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second/2) {
 		earlier, err := g.Store.Reserve(ctx, owner, key, digest, time.Now().Add(receiptTTL))
