@@ -39,6 +39,7 @@ type entry struct {
 	version   int64
 	token     int64 // 0 while the lease is free
 	lapses    int64
+	saves     int // the Number of the lease's latest Save
 	horizon   int
 	stop      bool
 }
@@ -196,7 +197,7 @@ func (s *memory) Begin(_ context.Context, owner Owner, t Thread, ttl time.Durati
 	}
 	e.version++
 	e.updated = time.Now().UnixNano()
-	e.token, e.lapses, e.stop = e.version, e.updated+int64(ttl), false
+	e.token, e.lapses, e.saves, e.stop = e.version, e.updated+int64(ttl), 0, false
 	return Lease{Thread: e.id, Token: e.token, TTL: ttl}, nil
 }
 
@@ -204,13 +205,13 @@ func (s *memory) Save(_ context.Context, lease Lease, c Change) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e := s.threads[lease.Thread]
-	if e == nil || e.token == 0 || e.token != lease.Token {
+	if e == nil || e.token == 0 || e.token != lease.Token || c.Number < e.saves {
 		return false, ErrLeaseLost
 	}
 	if err := e.apply(c); err != nil {
 		return false, err
 	}
-	if c.Release {
+	if e.saves = c.Number; c.Release {
 		e.token = 0
 		e.version++
 	} else {

@@ -80,6 +80,9 @@ type Change struct {
 	Title string
 	// Release frees the lease.
 	Release bool
+	// Number orders the Saves under one lease, so that one which timed out
+	// cannot land after a newer one and undo it.
+	Number int
 }
 
 // A Lease is the right to write to a thread.
@@ -110,8 +113,8 @@ type Store interface {
 	Load(ctx context.Context, owner Owner, q Query) (Snapshot, error)
 
 	// Begin takes the lease of t, a thread as Load gave it, clears its Stop
-	// flag and applies c, whose Release is ignored. If t has changed Version
-	// since, or is Running, Begin changes nothing and returns [ErrBusy]: of
+	// flag and applies c, whose Release and Number are ignored. If t has changed
+	// Version since, or is Running, Begin changes nothing and returns [ErrBusy]: of
 	// those who race from one Version, at most one succeeds.
 	//
 	// Given the zero Thread, it creates one and makes it current, or returns
@@ -123,7 +126,8 @@ type Store interface {
 	//
 	// A lease that lapsed still serves until another is taken. Once another
 	// is, or it was freed, or the thread is gone, Save changes nothing and
-	// returns [ErrLeaseLost].
+	// returns [ErrLeaseLost]. So does a Save whose Number is lower than that of
+	// one already made under the lease.
 	Save(ctx context.Context, lease Lease, c Change) (stop bool, err error)
 
 	// RequestStop sets a thread's Stop flag, for the lease's holder to read.

@@ -137,12 +137,12 @@ func (s *Store) Save(ctx context.Context, lease conversation.Lease, c conversati
 	if c.Release {
 		kept = 0
 	}
-	args := ch.args(kept, lease.TTL, ch.first, oneIf(ch.truncate), oneIf(c.Release || len(ch.rows) > 0), lease.Token)
+	args := ch.args(kept, lease.TTL, ch.first, oneIf(ch.truncate), oneIf(c.Release || len(ch.rows) > 0), lease.Token, c.Number)
 	if stop, err = s.apply(ctx, ch, useLease, args); !errors.Is(err, errUnmatched) {
 		return stop, err
 	}
 	return false, s.explain(ctx, ch.thread, func(t state) error {
-		if t.token == lease.Token {
+		if t.token == lease.Token && t.saves <= c.Number {
 			return errGap
 		}
 		return conversation.ErrLeaseLost
@@ -207,7 +207,7 @@ func chain(admit string, args []any, ch *change) (string, []any) {
 type state struct {
 	owner          []byte
 	version, token int64
-	lastSeq        int
+	saves, lastSeq int
 }
 
 func (t state) ownedBy(owner conversation.Owner) bool { return bytes.Equal(t.owner, ownerKey(owner)) }
@@ -216,7 +216,7 @@ func (t state) ownedBy(owner conversation.Owner) bool { return bytes.Equal(t.own
 func (s *Store) explain(ctx context.Context, thread []byte, why func(state) error) error {
 	return s.read(ctx, func(c session) error {
 		var t state
-		if _, err := c.one(ctx, []any{&t.owner, &t.version, &t.token, &t.lastSeq}, threadState, thread); err != nil {
+		if _, err := c.one(ctx, []any{&t.owner, &t.version, &t.token, &t.saves, &t.lastSeq}, threadState, thread); err != nil {
 			return err
 		}
 		return why(t)

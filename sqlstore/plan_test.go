@@ -33,7 +33,7 @@ func fill(t testing.TB, db *sql.DB, dialect string, people int) {
 		"INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
 		"CREATE TABLE people AS SELECT n FROM (SELECT a.d + 10*b.d + 100*c.d + 1000*e.d + 10000*f.d AS n " +
 			fmt.Sprintf("FROM digits a, digits b, digits c, digits e, digits f) numbers WHERE n < %d", people),
-		fmt.Sprintf("INSERT INTO pageact_threads SELECT %[1]s, %[2]s, %[2]s, %[1]s, %[1]s, %[1]s, %[1]s, %[3]d - n, 1, 0, 10, 0, 0, 0 FROM people", id, spread, now),
+		fmt.Sprintf("INSERT INTO pageact_threads SELECT %[1]s, %[2]s, %[2]s, %[1]s, %[1]s, %[1]s, %[1]s, %[3]d - n, 1, 0, 10, 0, 0, 0, 0 FROM people", id, spread, now),
 		fmt.Sprintf("INSERT INTO pageact_messages SELECT %s, d + 1, %s, %s FROM people, digits ORDER BY 1, 2", id, fmt.Sprintf(key, "10*n + d"), text),
 		fmt.Sprintf("INSERT INTO pageact_calls SELECT %s, %s, %d + n, %s FROM people", spread, id, later, text),
 		fmt.Sprintf("INSERT INTO pageact_receipts SELECT %s, %s, %d + n, %s, NULL FROM people", spread, id, later, id),

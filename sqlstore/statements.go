@@ -26,8 +26,8 @@ const (
 	// The three statements that admit a change share their first arguments:
 	// $1 thread, $2 title, $3 horizon, $4 last seq, $5 lease token, $6 TTL.
 	insertThread = `INSERT INTO pageact_threads (id, title, horizon, last_seq, lease_token, lease_lapses,
-		owner, current_of, updated, assistant, tenant, user_id, version, stopping)
-		VALUES ($1, $2, $3, $4, $5, {now} + $6, $7, $7, $8, $9, $10, $11, 1, 0)
+		owner, current_of, updated, assistant, tenant, user_id, version, lease_saves, stopping)
+		VALUES ($1, $2, $3, $4, $5, {now} + $6, $7, $7, $8, $9, $10, $11, 1, 0, 0)
 		ON CONFLICT DO NOTHING RETURNING 0`
 	// The two that update go on: $7 first seq, $8 whether to truncate.
 	updateThread = `UPDATE pageact_threads SET title = CASE WHEN LENGTH(title) = 0 THEN $2 ELSE title END,
@@ -35,11 +35,12 @@ const (
 		last_seq = CASE WHEN last_seq < $4 OR $8 = 1 THEN $4 ELSE last_seq END,
 		lease_token = $5, lease_lapses = {now} + $6, `
 	leavesNoGap = ` WHERE id = $1 AND last_seq + 1 >= $7`
-	takeLease   = updateThread + `version = version + 1, stopping = 0, updated = $9` + leavesNoGap +
+	takeLease   = updateThread + `version = version + 1, lease_saves = 0, stopping = 0, updated = $9` + leavesNoGap +
 		` AND owner = $10 AND version = $11 AND NOT ` + isRunning + ` RETURNING 0`
-	useLease = updateThread + `version = version + $9` + leavesNoGap + ` AND lease_token = $10 RETURNING stopping`
+	useLease = updateThread + `version = version + $9, lease_saves = $11` + leavesNoGap +
+		` AND lease_token = $10 AND lease_saves <= $11 RETURNING stopping`
 
-	threadState = `SELECT owner, version, lease_token, last_seq FROM pageact_threads WHERE id = $1`
+	threadState = `SELECT owner, version, lease_token, lease_saves, last_seq FROM pageact_threads WHERE id = $1`
 
 	intoMessages     = `INSERT INTO pageact_messages (thread, seq, client_key, body) `
 	replacingMessage = ` ON CONFLICT (thread, seq) DO UPDATE SET client_key = excluded.client_key, body = excluded.body`

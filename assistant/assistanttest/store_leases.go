@@ -36,6 +36,19 @@ func (c storeCheck) raceToBegin(t conversation.Thread) {
 }
 
 var leaseCases = []storeCase{
+	{"a save that lands after a newer one is refused", func(c storeCheck) {
+		lease := c.begin(someone, longLease, conversation.Change{Number: 9})
+		newer := saying(1, "newer")
+		newer.Number = 2
+		for _, change := range []conversation.Change{newer, newer} {
+			_, err := c.store.Save(c.ctx, lease, change)
+			c.NoError(err)
+		}
+		c.refusesSave(lease)
+		_, err := c.store.Save(c.ctx, lease, conversation.Change{Number: 3, Release: true})
+		c.NoError(err)
+		c.turn(someone, saying(2, "the next lease counts afresh"))
+	}},
 	{"a running thread is busy, whatever Release said to Begin", func(c storeCheck) {
 		c.begin(someone, longLease, conversation.Change{Release: true})
 		c.refusesBegin(c.current())

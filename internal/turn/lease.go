@@ -2,7 +2,6 @@ package turn
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,12 +41,11 @@ func (t *Turn) keep() {
 // turn's mutex is held.
 func (t *Turn) takeChange() conversation.Change {
 	var change conversation.Change
-	from := cmp.Or(t.doubted, t.unsaved)
-	if from == 0 {
+	if t.unsaved == 0 {
 		return change
 	}
 	change.Horizon = t.messages[0].Seq
-	for _, m := range t.messages[from-t.messages[0].Seq:] {
+	for _, m := range t.messages[t.unsaved-t.messages[0].Seq:] {
 		change.Messages = append(change.Messages, m.Clone())
 	}
 	if len(t.text) > 0 {
@@ -76,6 +74,11 @@ func (t *Turn) save(write func(conversation.Change) (stop bool, err error)) erro
 	case stop:
 		t.Stop()
 	}
+	if err != nil && len(change.Messages) > 0 {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.unsaved = change.Messages[0].Seq
+	}
 	return err
 }
 
@@ -90,6 +93,8 @@ func (t *Turn) commit() {
 // it as failed, and its calls as not run, so it must start nothing more.
 func (t *Turn) saveOnce(change conversation.Change) (stop bool, err error) {
 	began := time.Now()
+	t.saves++
+	change.Number = t.saves
 	// One dead connection must leave time to renew the lease on another.
 	patience := t.lease.TTL / 3
 	if t.retrying {
@@ -103,8 +108,6 @@ func (t *Turn) saveOnce(change conversation.Change) (stop bool, err error) {
 			t.halt(errLapsed)
 		}
 		t.renewed = began
-	} else if len(change.Messages) > 0 {
-		t.doubted = change.Messages[0].Seq
 	}
 	return stop, err
 }
@@ -128,7 +131,7 @@ func (t *Turn) persist(change conversation.Change) (stop bool, err error) {
 // isStored reports whether the write that ended the turn with last was made
 // after all. If its answer was lost, the next try found the lease freed.
 func (t *Turn) isStored(last *conversation.Message, saveErr error) bool {
-	if t.doubted == 0 || !errors.Is(saveErr, conversation.ErrLeaseLost) {
+	if !errors.Is(saveErr, conversation.ErrLeaseLost) {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(t.ctx, t.lease.TTL)

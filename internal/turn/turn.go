@@ -49,10 +49,9 @@ type Turn struct {
 	// saving keeps the store's writes in order. It is taken before mu, and is
 	// a channel so that tests' fake clocks move while one write waits for another.
 	saving chan struct{}
-	// doubted, which saving guards, is the Seq of the oldest message in a write
-	// that failed, or 0. That write may still land, over newer ones.
-	doubted int
-	// renewed, which it also guards, is when the last write that was made began.
+	// saves, which saving guards, counts the writes that were tried, and renewed
+	// is when the last one that was made began.
+	saves    int
 	renewed  time.Time
 	retrying bool
 

@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS pageact_threads (
     last_seq BIGINT NOT NULL,
     lease_token BIGINT NOT NULL,
     lease_lapses BIGINT NOT NULL,
+    lease_saves BIGINT NOT NULL,
     stopping BIGINT NOT NULL,
     UNIQUE KEY pageact_threads_current (current_of),
     KEY pageact_threads_owner (owner, updated, id),

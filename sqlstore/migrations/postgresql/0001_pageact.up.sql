@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS pageact_threads (
     last_seq BIGINT NOT NULL,
     lease_token BIGINT NOT NULL,
     lease_lapses BIGINT NOT NULL,
+    lease_saves BIGINT NOT NULL,
     stopping BIGINT NOT NULL
 );
 CREATE UNIQUE INDEX IF NOT EXISTS pageact_threads_current ON pageact_threads (current_of) WHERE current_of IS NOT NULL;

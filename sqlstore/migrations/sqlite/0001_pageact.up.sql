@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS pageact_threads (
     last_seq INTEGER NOT NULL,
     lease_token INTEGER NOT NULL,
     lease_lapses INTEGER NOT NULL,
+    lease_saves INTEGER NOT NULL,
     stopping INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX IF NOT EXISTS pageact_threads_current ON pageact_threads (current_of) WHERE current_of IS NOT NULL;
