@@ -121,6 +121,8 @@ func TestGatedFormRunsOnlyAfterItsCard(t *testing.T) {
 
 	a.caller = action.Session("ann")
 	assert.Equal(t, http.StatusSeeOther, a.post(confirm).Code)
+	assert.Equal(t, http.StatusSeeOther, a.post(confirm).Code, "a double click gets the first one's answer")
+	confirm.Set("pageact-answer", "decline")
 	assert.Contains(t, a.post(confirm).html, "already answered")
 	assert.Equal(t, []string{"<b>Hi</b>"}, a.ran)
 }
