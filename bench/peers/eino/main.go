@@ -1,5 +1,3 @@
-//go:build peers
-
 // cloudwego/eino: the ADK ChatModelAgent and Runner that its README starts with, streaming.
 package main
 

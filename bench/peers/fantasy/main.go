@@ -1,5 +1,3 @@
-//go:build peers
-
 // charm.land/fantasy: one shared agent, its stream callbacks mapped to UI message stream parts.
 package main
 

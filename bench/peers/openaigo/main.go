@@ -1,5 +1,3 @@
-//go:build peers
-
 // The official openai-go SDK with a hand-written tool loop, using its accumulator as its README does.
 package main
 
