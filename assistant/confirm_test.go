@@ -2,6 +2,7 @@ package assistant_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pageact/pageact/action"
+	"github.com/pageact/pageact/conversation"
 	provider "github.com/pageact/pageact/internal/providertest"
 )
 
@@ -232,4 +234,25 @@ func TestPageScriptCallsActions(t *testing.T) {
 
 	assert.Equal(t, []string{"notes"}, strs(w.request("POST", "/changes", `{"since":`+before+`}`).json("touches")))
 	assert.Empty(t, strs(w.request("POST", "/changes", `{"since":{}}`, "User", "u2").json("touches")))
+}
+
+func TestCallsThatARepairSettlesAreAudited(t *testing.T) {
+	var events []string
+	w := newWorld(t, inOrder(calls("remove", `{"id":1}`, "add", `{"text":"a"}`), ok), func(w *world) {
+		w.config.Audit = func(_ context.Context, e action.Event) { events = append(events, e.Action+" "+string(e.Result.Code)) }
+	})
+	w.say("Remove it")
+	w.get("/transcript")
+	assert.Empty(t, events)
+	w.say("Never mind")
+	assert.Equal(t, []string{"remove NOT_CONFIRMED", "add REFUSED"}, events)
+
+	crashed := conversation.Change{Messages: []*conversation.Message{
+		{Seq: 1, Role: conversation.User, ID: "m", Text: "Add"},
+		{Seq: 2, Role: conversation.Assistant, Calls: []conversation.Call{{ID: rand.Text(), Name: "add", State: conversation.Started, Wrote: true}}},
+	}}
+	_, err := w.config.Store.Begin(t.Context(), conversation.Owner{Assistant: "assistant", User: "u2"}, conversation.Thread{}, 0, crashed)
+	require.NoError(t, err)
+	w.say("Next", "User", "u2")
+	assert.Equal(t, []string{"add INTERRUPTED"}, events[2:])
 }

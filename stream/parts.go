@@ -58,7 +58,8 @@ func (l *Log) Data(part Data) error {
 // It ends the stream at a key that could alter an object's prototype.
 func Readable(data []byte) bool {
 	text := string(data)
-	return !strings.Contains(text, `"__proto__":`) && !(strings.Contains(text, `"constructor":{`) && strings.Contains(text, `"prototype":`))
+	alters := strings.Contains(text, `"__proto__":`) || strings.Contains(text, `"constructor":{`) && strings.Contains(text, `"prototype":`)
+	return !alters
 }
 
 // Start opens the reply that the client knows as messageID.

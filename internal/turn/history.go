@@ -52,42 +52,6 @@ func lastTurn(messages []*conversation.Message) int {
 	return 0
 }
 
-// repaired returns the last message of a turn that is over, with a result for
-// every call. It is the only place where a call is settled without its holder:
-// one that started may have run, and any other did not.
-func (e *Engine) repaired(ctx context.Context, last *conversation.Message) *conversation.Message {
-	last = last.Clone()
-	switch last.Setup = nil; last.End {
-	case "":
-		last.End = conversation.Failed
-	case conversation.Paused:
-		last.End = conversation.Completed
-	}
-	for i := range last.Calls {
-		call := &last.Calls[i]
-		if call.State == conversation.Settled {
-			continue
-		}
-		code, sentence := action.CodeRefused, "call.notRun"
-		switch {
-		case call.State == conversation.Started, call.State == conversation.Waiting && isPageCall(call.Wait):
-			code, sentence = action.Interrupted, "call.interrupted"
-		case call.State == conversation.Waiting:
-			code, sentence = action.NotConfirmed, "call.notConfirmed"
-		}
-		words := e.Actions.Sentences(ctx)
-		result, _ := code.Result(words.Say(sentence))
-		if result.Ran != action.No {
-			result.Touches = call.Touches
-		}
-		if call.Row == nil {
-			call.Row, _ = rowOf(ctx, e.Actions.Describe(action.Request{Name: call.Name, Surface: action.Assistant, ID: call.ID}))
-		}
-		settle(call, result, "", words)
-	}
-	return last
-}
-
 // rowOf returns a call's running row, or nil, and its label for when it is done.
 func rowOf(ctx context.Context, call *action.Call) (row *stream.Row, done string) {
 	labels, shown := call.Labels(ctx)

@@ -50,6 +50,9 @@ func (e *Engine) Send(ctx context.Context, m Message) (*Reply, error) {
 		return nil, err
 	}
 	reply, err := e.begin(ctx, snapshot.Thread, plan, m.Page)
+	if err == nil && len(snapshot.Messages) > 0 {
+		e.auditAbandoned(ctx, lastOf(snapshot.Messages).Calls, false)
+	}
 	if errors.Is(err, conversation.ErrBusy) { // the winner of the race may be this same message
 		if snapshot, again := e.loadAround(ctx, m); again == nil && isRetry(snapshot, m) {
 			return e.follow(snapshot, snapshot.Found, m.Unattended), nil

@@ -185,17 +185,19 @@ func (t *Turn) end(outcome conversation.Outcome, err error) conversation.Summary
 	defer e.leave(t)
 
 	last := lastOf(change.Messages)
+	var left []conversation.Call
 	if last.End = outcome; outcome == conversation.Paused {
 		last.Setup = t.setup
 	} else {
-		last = e.repaired(t.ctx, last)
+		last, left = e.repaired(t.ctx, last), last.Calls
 	}
 	change.Messages[len(change.Messages)-1], change.Release = last, true
 	if _, saveErr := t.persist(change); saveErr != nil && !t.isStored(last, saveErr) {
-		last, err = t.unconfirmed(last), errors.Join(err, saveErr)
+		last, left, err = t.unconfirmed(last), nil, errors.Join(err, saveErr)
 	}
 	<-t.saving
 	t.abort(context.Canceled)
+	e.auditAbandoned(t.ctx, left, true)
 	if err != nil || t.teller.Err != nil {
 		e.Actions.Logger().ErrorContext(t.ctx, "pageact: a turn failed", "thread", t.lease.Thread, "error", errors.Join(err, t.teller.Err))
 	}
