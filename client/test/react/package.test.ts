@@ -66,7 +66,15 @@ describeInChromium('examples/react', () => {
   const visit = setUp('./examples/todo');
 
   it('adds a task, waits for unsaved input, and deletes behind a card', async () => {
-    const { page, box, button, notes, audit } = await visit({ before: await serving(join(app, 'src/main.tsx')) });
+    const serve = await serving(join(app, 'src/main.tsx'));
+    const { page, box, button, notes, audit } = await visit({
+      async before(page) {
+        // A new visitor, behind the example's proxy.
+        await page.context().clearCookies();
+        await page.route('/sign-in', (route) => route.continue({ url: new URL('/', route.request().url()).href }));
+        await serve(page);
+      },
+    });
     const ask = (text: string) => box.fill(text).then(() => button('Send').click());
     const task = page.getByRole('textbox', { name: 'Task' });
     await task.fill('Typed by hand');

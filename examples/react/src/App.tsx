@@ -32,8 +32,7 @@ export function App() {
         )}
         <ul>{tasks?.map(({ id, text, done }) => <li key={id}>{done ? <s>{text}</s> : text}</li>)}</ul>
       </main>
-      {/* The first request gives a new visitor their cookie, so the chat waits for it. */}
-      {tasks && <Chat onRow={sync.onRow} onTurnEnd={sync.onTurnEnd} />}
+      <Chat onRow={sync.onRow} onTurnEnd={sync.onTurnEnd} />
     </>
   );
 }
