@@ -6,13 +6,15 @@ export interface Connection {
   api?: string;
   /** The tenant that the page was rendered for. */
   tenant?: string;
+  /** The tag's key for the person that the page was rendered for. The server refuses anyone else. */
+  viewer?: string;
   /** The host's CSRF headers. They go to the page's own origin only. */
   headers?: Record<string, string> | (() => Record<string, string>);
 }
 
 export function createRequest(connection: Connection): Requester {
   return async (path, { json, body = JSON.stringify(json), method = body ? 'POST' : 'GET', headers, signal } = {}) => {
-    const { api = '/assistant', tenant, headers: own } = connection;
+    const { api = '/assistant', tenant, viewer, headers: own } = connection;
     const url = new URL(api.replace(/\/$/, '') + path, location.href);
     if (tenant) url.searchParams.set('tenant', tenant);
     const response = await fetch(url, {
@@ -25,6 +27,7 @@ export function createRequest(connection: Connection): Requester {
         Accept: 'application/json, text/event-stream',
         'Content-Type': 'application/json',
         'Pageact-Time-Zone': Intl.DateTimeFormat().resolvedOptions().timeZone,
+        ...(viewer && { 'Pageact-Viewer': viewer }),
         ...(url.origin === location.origin && (typeof own === 'function' ? own() : own)),
         ...headers,
       },

@@ -6,6 +6,7 @@ import { cardLeft } from '../view/gesture.js';
 import viewCSS from '../view/view.css';
 import css from './confirm.css';
 import { keepKeys } from './keys.js';
+import { matchPage } from './scheme.js';
 
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -37,6 +38,7 @@ async function ask({ config, request }: Host, card: Card, signal?: AbortSignal):
     dialog.addEventListener('close', decline);
     signal?.addEventListener('abort', decline, { signal: shown.signal });
     document.documentElement.append(element);
+    matchPage(element, shown.signal);
     dialog.showModal();
   });
   cardLeft();

@@ -5,6 +5,7 @@ import { keepKeys } from './keys.js';
 import css from './launcher.css';
 import { remember } from './memory.js';
 import type { Panel } from './panel.js';
+import { matchPage } from './scheme.js';
 
 const tag = 'pageact-panel';
 
@@ -56,6 +57,7 @@ export function mountLauncher(host: Host): () => void {
 
   // Beside the body, which htmx and Turbo replace.
   document.documentElement.append(element);
+  matchPage(element, mounted.signal);
   if (remember(config).open ?? config.open) void show(true, false);
   return () => {
     mounted.abort();

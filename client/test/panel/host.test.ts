@@ -20,6 +20,27 @@ describeInChromium('the panel in a host', () => {
     expect((await page.locator('main').boundingBox())!.width).toBe(main.width + panel.width);
   });
 
+  it('is light or dark as the page is, unless told', async () => {
+    const { page, part } = await visit({ colorScheme: 'dark' });
+    const scheme = () => part('panel').evaluate((panel) => getComputedStyle(panel).colorScheme);
+    expect(await scheme()).toBe('dark');
+    await page.emulateMedia({ colorScheme: 'light' });
+    await expect.poll(scheme).toBe('light');
+    await page.evaluate(() => (document.body.style.color = 'oklch(0.9 0.02 250)'));
+    expect(await scheme()).toBe('dark');
+    await page.evaluate(() => document.documentElement.style.setProperty('--pageact-color-scheme', 'light'));
+    expect(await scheme()).toBe('light');
+  });
+
+  it('neither shows nor acts for someone else who signed in from another tab', async () => {
+    const { page, send, part, box, setCookies, stored } = await visit();
+    await part('welcome').waitFor();
+    await setCookies({ user: 'the-next-person' });
+    await send('say Hello');
+    await page.getByRole('alert').getByText('another account').waitFor();
+    expect([await box.inputValue(), await stored()]).toEqual(['say Hello', []]);
+  });
+
   it('fills a phone, and keeps the focus inside', async () => {
     const { page, part, button } = await visit({ viewport: { width: 375, height: 667 } });
     expect(await part('panel').boundingBox()).toEqual({ x: 0, y: 0, width: 375, height: 667 });

@@ -1,1 +1,0 @@
-import{a,b}from"./chunk-H5Y6TUWA.js";import"./chunk-BFK72VRN.js";import"./chunk-QVQPSGUU.js";import"./chunk-UQIQVIE7.js";import"./chunk-35EL6NKH.js";import"./chunk-2P24JWOZ.js";export{b as callServerAction,a as fetchOffer};
