@@ -6,6 +6,9 @@
 //
 // Declare an [Action], put it in a [Set] (an assistant makes its own), and
 // every surface gives the same [Result], which always tells whether it ran.
+//
+// [Request], [Call], [Info] and the methods of Set that use them are the
+// pipeline as a surface sees it. An app needs them only to add a surface.
 package action
 
 import (
@@ -133,7 +136,7 @@ type Expectation[In, Out any] struct {
 }
 
 // Expect polls holds after Run, for up to two seconds. If it becomes true, the
-// result carries description; if not, the result is [ExpectationFailed].
+// result carries description; if not, the result is [CodeExpectationFailed].
 func Expect[In, Out any](description string, holds func(context.Context, In, Out) (bool, error)) Expectation[In, Out] {
 	return Expectation[In, Out]{description, holds, 2 * time.Second}
 }

@@ -111,7 +111,7 @@ func TestEachFaultSaysWhetherItRanAndOnlyAuthoredSentencesLeave(t *testing.T) {
 			a.Run = func(context.Context, input) (any, error) { return nil, fail() }
 		},
 	}
-	codes := map[string]action.Code{"Available": action.ActionUnavailable, "Authorize": action.CodeDenied, "Confirm": action.CodeRefused, "Run": action.CodeRefused}
+	codes := map[string]action.Code{"Available": action.CodeActionUnavailable, "Authorize": action.CodeDenied, "Confirm": action.CodeRefused, "Run": action.CodeRefused}
 	for name, install := range callbacks {
 		for kind, fail := range map[string]func() error{
 			"refusal": func() error { return fmt.Errorf("INTERNAL: %w", action.Refuse("Not %s.", "now")) },
@@ -158,7 +158,7 @@ func TestNobodyAndAPanickingAllowAreDenied(t *testing.T) {
 
 func TestExpectIsPolledForTwoSeconds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for after, want := range map[time.Duration]action.Code{1900 * time.Millisecond: "", 2100 * time.Millisecond: action.ExpectationFailed} {
+		for after, want := range map[time.Duration]action.Code{1900 * time.Millisecond: "", 2100 * time.Millisecond: action.CodeExpectationFailed} {
 			a, start := write(), time.Now()
 			a.Expect = action.Expect("It shows", func(context.Context, input, any) (bool, error) { return time.Since(start) > after, nil })
 			r := run(t, a)
@@ -201,13 +201,13 @@ func TestALinkStaysOnTheSite(t *testing.T) {
 func TestAGatedCallNeedsItsProof(t *testing.T) {
 	a := gated()
 	set, _ := newSet(t, action.Config{}, a)
-	assert.Equal(t, action.NotConfirmed, prepare(set, "erase", `{"id":4}`).Run(caller).Code)
+	assert.Equal(t, action.CodeNotConfirmed, prepare(set, "erase", `{"id":4}`).Run(caller).Code)
 
 	tampered := prepare(set, "erase", `{"id":4}`)
 	tampered.Card = nil
-	assert.Equal(t, action.NotConfirmed, tampered.Run(caller).Code)
+	assert.Equal(t, action.CodeNotConfirmed, tampered.Run(caller).Code)
 
-	assert.Equal(t, action.ActionUnavailable, set.Prepare(caller, action.Request{Name: "erase", Surface: action.MCP}).Refusal.Code)
+	assert.Equal(t, action.CodeActionUnavailable, set.Prepare(caller, action.Request{Name: "erase", Surface: action.MCP}).Refusal.Code)
 	out, err := a.Call(caller, set, input{4})
 	require.NoError(t, err, "the app's own handler may")
 	assert.Equal(t, input{4}, out)

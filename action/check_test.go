@@ -68,5 +68,5 @@ func TestASecretIsFineWhereNoModelReaches(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, set.Exposed(action.Assistant))
 	assert.Len(t, set.Exposed(action.Form), 1)
-	assert.Equal(t, action.ActionUnavailable, prepare(set, "sign_in", `{}`).Refusal.Code)
+	assert.Equal(t, action.CodeActionUnavailable, prepare(set, "sign_in", `{}`).Refusal.Code)
 }

@@ -73,7 +73,7 @@ type report struct {
 func (s *Set) Prepare(ctx context.Context, req Request) *Call {
 	c := s.Describe(req)
 	if c.entry == nil {
-		return c.refuse(ActionUnavailable, s.Sentences(ctx).Say("call.unknown"))
+		return c.refuse(CodeActionUnavailable, s.Sentences(ctx).Say("call.unknown"))
 	}
 	within := frameOf(ctx)
 	if within.readOnly && c.Effect != Read || within != outside && c.entry.Gated {
@@ -85,7 +85,7 @@ func (s *Set) Prepare(ctx context.Context, req Request) *Call {
 		return c
 	}
 	if err := guard.Do(func() error { return c.read(ctx, req) }); err != nil {
-		c.Input, c.Refusal = nil, s.refusal(ctx, c.Name, "parameters", InvalidParams, err)
+		c.Input, c.Refusal = nil, s.refusal(ctx, c.Name, "parameters", CodeInvalidParams, err)
 		return c
 	}
 	if c.Form != nil {
@@ -139,7 +139,7 @@ func (s *Set) admit(ctx context.Context, e *entry) *Result {
 	}
 	if e.available != nil {
 		if err := guard.Do(func() error { return e.available(ctx) }); err != nil {
-			return s.refusal(ctx, e.Name, "Available", ActionUnavailable, err)
+			return s.refusal(ctx, e.Name, "Available", CodeActionUnavailable, err)
 		}
 	}
 	return nil
@@ -149,12 +149,12 @@ func (s *Set) admit(ctx context.Context, e *entry) *Result {
 func (s *Set) refusal(ctx context.Context, name, callback string, code Code, err error) *Result {
 	r := resultOf(code, "")
 	r.cause = err
-	if invalid, ok := errors.AsType[*schema.Error](err); ok && code == InvalidParams {
+	if invalid, ok := errors.AsType[*schema.Error](err); ok && code == CodeInvalidParams {
 		r.Message, r.Fields = invalid.Message, invalid.Fields
 	} else if authored, ok := s.authored(ctx, err); ok {
 		r.Message = authored.Message
-		if authored.Code == InvalidParams && code != ActionUnavailable {
-			r.Code, r.Fields = InvalidParams, authored.Fields
+		if authored.Code == CodeInvalidParams && code != CodeActionUnavailable {
+			r.Code, r.Fields = CodeInvalidParams, authored.Fields
 		}
 	} else {
 		s.logFault(ctx, name, callback, err)

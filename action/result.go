@@ -38,28 +38,28 @@ type Code string
 // The codes. With the last three the call did or may have run; with the rest
 // it did not.
 const (
-	InvalidParams     Code = "INVALID_PARAMS"
-	ActionUnavailable Code = "ACTION_UNAVAILABLE"
-	CodeDenied        Code = "DENIED"
-	CodeRefused       Code = "REFUSED"
-	CodeDeclined      Code = "DECLINED"
-	NotConfirmed      Code = "NOT_CONFIRMED" // lapsed, superseded, or the card changed
-	ExpectationFailed Code = "EXPECTATION_FAILED"
-	CodeFailed        Code = "FAILED"
-	Interrupted       Code = "INTERRUPTED"
+	CodeInvalidParams     Code = "INVALID_PARAMS"
+	CodeActionUnavailable Code = "ACTION_UNAVAILABLE"
+	CodeDenied            Code = "DENIED"
+	CodeRefused           Code = "REFUSED"
+	CodeDeclined          Code = "DECLINED"
+	CodeNotConfirmed      Code = "NOT_CONFIRMED" // lapsed, superseded, or the card changed
+	CodeExpectationFailed Code = "EXPECTATION_FAILED"
+	CodeFailed            Code = "FAILED"
+	CodeInterrupted       Code = "INTERRUPTED"
 )
 
 // Result returns the result that has this code, or false for an unknown code.
 func (c Code) Result(message string) (Result, bool) {
 	r := Result{Code: c, Message: message}
 	switch c {
-	case InvalidParams, ActionUnavailable, CodeDenied, CodeRefused, NotConfirmed:
+	case CodeInvalidParams, CodeActionUnavailable, CodeDenied, CodeRefused, CodeNotConfirmed:
 		r.Status, r.Ran = Refused, No
 	case CodeDeclined:
 		r.Status, r.Ran = Declined, No
-	case ExpectationFailed:
+	case CodeExpectationFailed:
 		r.Status, r.Ran = Failed, Yes
-	case Interrupted:
+	case CodeInterrupted:
 		r.Status, r.Ran = Ended, Unknown
 	default:
 		r.Status, r.Ran, r.Code = Failed, Unknown, CodeFailed
@@ -142,7 +142,7 @@ func Refuse(format string, args ...any) error {
 // Invalid is a [Refuse] that blames one parameter, so that a form shows the
 // sentence beside its field.
 func Invalid(field, sentence string) error {
-	r := resultOf(InvalidParams, sentence)
+	r := resultOf(CodeInvalidParams, sentence)
 	r.Fields = map[string]string{field: sentence}
 	return &Error{r}
 }

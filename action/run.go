@@ -24,11 +24,11 @@ const (
 // Unless the call is done, the error is an *[Error], which says whether it ran.
 func (a *Action[In, Out]) Call(ctx context.Context, set *Set, in In) (out Out, err error) {
 	if e := set.byName[a.Name]; e == nil || e.source != Declaration(a) {
-		return out, &Error{resultOf(ActionUnavailable, set.Sentences(ctx).Say("call.unknown"))}
+		return out, &Error{resultOf(CodeActionUnavailable, set.Sentences(ctx).Say("call.unknown"))}
 	}
 	arguments, err := marshal(in)
 	if err != nil {
-		return out, &Error{*set.refusal(ctx, a.Name, "Call", InvalidParams, err)}
+		return out, &Error{*set.refusal(ctx, a.Name, "Call", CodeInvalidParams, err)}
 	}
 	r := set.Prepare(ctx, Request{Name: a.Name, Surface: Go, Arguments: arguments}).Run(ctx)
 	if r.Status != Done {
@@ -44,7 +44,7 @@ func (c *Call) Run(ctx context.Context) Result {
 		return resultOf(CodeRefused, c.set.Sentences(ctx).Say("call.notRun"))
 	}
 	if c.Refusal == nil && (c.in == nil || c.Waits()) {
-		c.refuse(NotConfirmed, c.set.Sentences(ctx).Say("call.notConfirmed"))
+		c.refuse(CodeNotConfirmed, c.set.Sentences(ctx).Say("call.notConfirmed"))
 	}
 	var r Result
 	var took time.Duration
@@ -139,7 +139,7 @@ func (c *Call) failure(ctx context.Context, err error) Result {
 	case authored && r.Ran == No:
 		return r
 	case ctx.Err() != nil:
-		r = resultOf(Interrupted, c.set.Sentences(ctx).Say("call.interrupted"))
+		r = resultOf(CodeInterrupted, c.set.Sentences(ctx).Say("call.interrupted"))
 	default:
 		c.set.logFault(ctx, c.Name, "Run", err)
 		r = resultOf(CodeFailed, c.set.Sentences(ctx).Say("call.failed"))
@@ -202,7 +202,7 @@ func (c *Call) verify(ctx context.Context, r *Result) {
 		c.set.logFault(ctx, c.Name, "Expect", fault)
 	}
 	words := c.set.Sentences(ctx)
-	r.Status, r.Code, r.Link = Failed, ExpectationFailed, Link{}
+	r.Status, r.Code, r.Link = Failed, CodeExpectationFailed, Link{}
 	r.Message = words.Say("call.unverified", "expected", words.Own(c.entry.expectation))
 }
 

@@ -121,7 +121,7 @@ func (s *Set) Offer(ctx context.Context, surface Surface) (offered []*Info, unav
 		}
 		if refusal := s.admit(ctx, e); refusal == nil {
 			offered = append(offered, &e.Info)
-		} else if refusal.Code == ActionUnavailable {
+		} else if refusal.Code == CodeActionUnavailable {
 			unavailable = append(unavailable, Unavailable{e.Name, refusal.Message})
 		}
 	}

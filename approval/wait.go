@@ -83,11 +83,11 @@ func Resume(ctx context.Context, set *action.Set, w *conversation.Wait, id strin
 		reason := strconv.Quote(clip.Runes(clip.Line(answer.Reason), maxReason))
 		return refuse(set.Describe(req), action.CodeDeclined, words.Say("call.declinedBecause", "reason", reason))
 	case !time.Now().Before(w.Expires) || !action.CallerOf(ctx).IsSession():
-		return refuse(set.Describe(req), action.NotConfirmed, words.Say("call.notConfirmed"))
+		return refuse(set.Describe(req), action.CodeNotConfirmed, words.Say("call.notConfirmed"))
 	}
 	call := set.Prepare(asHeld(ctx, set, w), req)
 	if call.Refusal == nil && w.Card != nil && !call.Confirm(claim) {
-		return refuse(call, action.NotConfirmed, words.Say("call.cardChanged"))
+		return refuse(call, action.CodeNotConfirmed, words.Say("call.cardChanged"))
 	}
 	return call
 }

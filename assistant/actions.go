@@ -89,7 +89,7 @@ func (a *Assistant) answerCard(req *request) error {
 func (req *request) result(r action.Result) error {
 	status := http.StatusOK
 	switch {
-	case r.Code == action.InvalidParams:
+	case r.Code == action.CodeInvalidParams:
 		status = http.StatusUnprocessableEntity
 	case r.Code == action.CodeDenied:
 		status = http.StatusForbidden

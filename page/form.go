@@ -94,7 +94,7 @@ func (f *Form) Allowed() bool {
 		return false
 	}
 	refusal := f.forms.refusal(f.info.Name)
-	return refusal == nil || refusal.Code == action.ActionUnavailable
+	return refusal == nil || refusal.Code == action.CodeActionUnavailable
 }
 
 // Unavailable returns why the action cannot be used now, or "".

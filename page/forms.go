@@ -80,7 +80,7 @@ func (fs Forms) refusal(name string) *action.Result {
 	// Arguments that are no object stop the pipeline right after those two.
 	ctx := v.gate.Actions.WithPage(fs.ctx, address(v.request).RequestURI())
 	refusal = v.gate.Actions.Prepare(ctx, action.Request{Name: name, Surface: action.Form, Arguments: []byte("0")}).Refusal
-	if refusal != nil && refusal.Code == action.InvalidParams {
+	if refusal != nil && refusal.Code == action.CodeInvalidParams {
 		refusal = nil
 	}
 	if v.refusals == nil {

@@ -144,10 +144,10 @@ func (h *handler) post(w http.ResponseWriter, r *http.Request, values url.Values
 		refuse(http.StatusForbidden, action.CodeDenied, "form.crossSite")
 		return
 	case errors.Is(unread, errTooLarge):
-		refuse(http.StatusRequestEntityTooLarge, action.InvalidParams, "form.tooLarge")
+		refuse(http.StatusRequestEntityTooLarge, action.CodeInvalidParams, "form.tooLarge")
 		return
 	case unread != nil:
-		refuse(http.StatusBadRequest, action.InvalidParams, "form.malformed")
+		refuse(http.StatusBadRequest, action.CodeInvalidParams, "form.malformed")
 		return
 	}
 	o.typed = parameters(set.Lookup(o.Action), values)
@@ -206,7 +206,7 @@ func (h *handler) resultOf(ctx context.Context, err error) (action.Result, int) 
 	code, sentence, status := action.CodeRefused, "call.unchecked", http.StatusInternalServerError
 	switch {
 	case errors.Is(err, approval.ErrNotWaiting):
-		code, sentence, status = action.NotConfirmed, "form.notWaiting", http.StatusConflict
+		code, sentence, status = action.CodeNotConfirmed, "form.notWaiting", http.StatusConflict
 	case errors.Is(err, approval.ErrNotSession):
 		code, sentence, status = action.CodeDenied, "call.denied", http.StatusForbidden
 	case ctx.Err() == nil:
@@ -220,7 +220,7 @@ func (h *handler) resultOf(ctx context.Context, err error) (action.Result, int) 
 // page a proxy may replace along with what was typed.
 func statusOf(result action.Result) int {
 	switch result.Code {
-	case action.InvalidParams:
+	case action.CodeInvalidParams:
 		return http.StatusUnprocessableEntity
 	case action.CodeDenied:
 		return http.StatusForbidden

@@ -135,7 +135,7 @@ func (t *Turn) readPageInput(stored *conversation.Call, tool *conversation.PageT
 	if err == nil && stream.Readable(input) {
 		return input, nil
 	}
-	r := t.result(action.InvalidParams, "call.notRun")
+	r := t.result(action.CodeInvalidParams, "call.notRun")
 	if invalid, ok := errors.AsType[*schema.Error](err); ok {
 		r.Message, r.Fields = invalid.Message, invalid.Fields
 	}

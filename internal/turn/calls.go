@@ -92,7 +92,7 @@ func (t *Turn) prepareCall(stored *conversation.Call, claim *answered) job {
 		}
 	case claim.stale:
 		j.call = set.Describe(req)
-		j.call.Refusal = new(t.result(action.NotConfirmed, "call.notConfirmed"))
+		j.call.Refusal = new(t.result(action.CodeNotConfirmed, "call.notConfirmed"))
 	default:
 		j.call = approval.Resume(t.live, set, claim.wait, stored.ID, claim.answer, proof.Claim{Digest: claim.wait.Digest})
 	}

@@ -66,7 +66,7 @@ func settle(call *conversation.Call, r action.Result, doneLabel string, words te
 	call.State, call.Wait, call.Touches = conversation.Settled, nil, nil
 	call.Result, call.IsError, call.View = r.JSON(), r.Code != "", r.View
 	call.Wrote = call.Wrote && r.Ran != action.No
-	if r.Code != action.CodeDeclined && r.Code != action.ExpectationFailed && r.Ran != action.Unknown {
+	if r.Code != action.CodeDeclined && r.Code != action.CodeExpectationFailed && r.Ran != action.Unknown {
 		call.Barred = ""
 	}
 	if call.Row == nil {
@@ -79,9 +79,9 @@ func settle(call *conversation.Call, r action.Result, doneLabel string, words te
 		row.Label = doneLabel
 	case r.Status == action.Declined:
 		row.Label = words.Say("row.declined")
-	case r.Code == action.ExpectationFailed:
+	case r.Code == action.CodeExpectationFailed:
 		row.Note = words.Say("row.unverified")
-	case r.Code == action.Interrupted:
+	case r.Code == action.CodeInterrupted:
 		row.Note = words.Say("row.interrupted")
 	case r.Status != action.Ended:
 		row.Note = words.Say("row." + string(r.Status))

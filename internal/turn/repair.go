@@ -35,9 +35,9 @@ func (e *Engine) abandoned(ctx context.Context, stored *conversation.Call) *acti
 	code, sentence := action.CodeRefused, "call.notRun"
 	switch {
 	case stored.State == conversation.Started, stored.State == conversation.Waiting && isPageCall(stored.Wait):
-		code, sentence = action.Interrupted, "call.interrupted"
+		code, sentence = action.CodeInterrupted, "call.interrupted"
 	case stored.State == conversation.Waiting:
-		code, sentence = action.NotConfirmed, "call.notConfirmed"
+		code, sentence = action.CodeNotConfirmed, "call.notConfirmed"
 	}
 	result, _ := code.Result(e.Actions.Sentences(ctx).Say(sentence))
 	if result.Ran != action.No {
