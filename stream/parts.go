@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -57,8 +58,8 @@ func (l *Log) Data(part Data) error {
 // Readable reports whether the stock client would take data, which is JSON.
 // It ends the stream at a key that could alter an object's prototype.
 func Readable(data []byte) bool {
-	text := string(data)
-	alters := strings.Contains(text, `"__proto__":`) || strings.Contains(text, `"constructor":{`) && strings.Contains(text, `"prototype":`)
+	has := func(key string) bool { return bytes.Contains(data, []byte(key)) }
+	alters := has(`"__proto__":`) || has(`"constructor":{`) && has(`"prototype":`)
 	return !alters
 }
 

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -69,17 +68,6 @@ type Client struct {
 	secrets []string // what no error may repeat
 	tools   toolCache
 }
-
-var defaultClient = &http.Client{Transport: &http.Transport{
-	Proxy:               http.ProxyFromEnvironment,
-	DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
-	TLSHandshakeTimeout: 10 * time.Second,
-	ForceAttemptHTTP2:   true,
-	HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
-	MaxIdleConnsPerHost: 4096,
-	IdleConnTimeout:     90 * time.Second,
-	DisableCompression:  true, // a compressor holds deltas back
-}}
 
 // New returns a Client. A mistake in config comes from Check, and from Step.
 func New(config Config, dialect Dialect) *Client {

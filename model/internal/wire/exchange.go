@@ -83,9 +83,11 @@ func (x *exchange) send(c *Client, body *Body) error {
 
 func (x *exchange) request(c *Client, body *Body) *http.Request {
 	x.body, x.url = body, c.url
-	// The URL and header are copies, since a caller's transport may change them.
 	req := (&http.Request{Method: http.MethodPost}).WithContext(x.ctx)
-	req.URL, req.Header, req.ContentLength, req.GetBody = &x.url, c.header.Clone(), int64(len(body.buf)), x.open
+	req.URL, req.Header, req.ContentLength, req.GetBody = &x.url, c.header, int64(len(body.buf)), x.open
+	if c.config.HTTPClient != nil { // whose transport may change the header, as it may the URL
+		req.Header = c.header.Clone()
+	}
 	req.Body, _ = x.open() // cannot fail before recycle
 	return req
 }

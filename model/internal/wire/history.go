@@ -168,7 +168,7 @@ func cleanName(name string) string {
 // cleanArguments gives up on what a server could not parse. The call's result
 // has told the model what was wrong.
 func cleanArguments(arguments string) string {
-	if !isObject(arguments) {
+	if arguments == "{}" || !isObject(arguments) {
 		return "{}"
 	}
 	if strings.Contains(arguments, `\ud`) || strings.Contains(arguments, `\uD`) {
