@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,12 +18,12 @@ import (
 // stalled is a model that says its deltas, and then waits to be stopped.
 type stalled struct {
 	deltas int
-	said   chan struct{}
+	said   *sync.WaitGroup
 }
 
 func (m stalled) Step(ctx context.Context, _ *model.Request, text func([]byte)) (model.Reply, error) {
 	text([]byte(saying(m.deltas).Text))
-	close(m.said)
+	m.said.Done()
 	<-ctx.Done()
 	return model.Reply{}, ctx.Err()
 }
@@ -30,11 +31,12 @@ func (m stalled) Step(ctx context.Context, _ *model.Request, text func([]byte)) 
 // A tab joins a running turn, gets the deltas so far, and leaves.
 func BenchmarkResume(b *testing.B) {
 	sizes(b, 200, func(b *testing.B, deltas int) {
-		m := stalled{deltas, make(chan struct{})}
+		m := stalled{deltas, new(sync.WaitGroup)}
+		m.said.Add(1)
 		a := newApp(b, assistant.Config{Model: m})
 		ann := action.WithCaller(b.Context(), action.Session("ann"))
 		go func() { _, _ = a.Send(ann, assistant.Message{Text: "Hello"}) }() // stopped by the benchmark's end
-		<-m.said
+		m.said.Wait()
 		left, leave := context.WithCancel(b.Context())
 		leave()
 		r := httptest.NewRequestWithContext(left, http.MethodGet, "/assistant/chat/stream", nil)
@@ -44,6 +46,26 @@ func BenchmarkResume(b *testing.B) {
 			if a.ServeHTTP(w, r); w.Body.Len() < deltas/10*len(sentence) {
 				b.Fatal(w.Body)
 			}
+		})
+	})
+}
+
+// That many turns are opened, and once all are streaming, each is stopped.
+func BenchmarkOpenStreams(b *testing.B) {
+	sizes(b, 1000, func(b *testing.B, streams int) {
+		m := stalled{20, new(sync.WaitGroup)}
+		a := newApp(b, assistant.Config{Model: m})
+		measure(b, func(round string) {
+			var open sync.WaitGroup
+			m.said.Add(streams)
+			for i := range streams {
+				open.Go(func() { a.do(fmt.Sprint(round, "/", i), http.MethodPost, "", `{"messages":[`+words(1, 1)+`]}`, "Lyon") })
+			}
+			m.said.Wait()
+			for i := range streams {
+				a.do(fmt.Sprint(round, "/", i), http.MethodPost, "/stop", "", "")
+			}
+			open.Wait()
 		})
 	})
 }
