@@ -2,8 +2,8 @@ package schema
 
 import (
 	"encoding/json"
-	"regexp"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
