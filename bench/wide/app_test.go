@@ -165,7 +165,7 @@ func stores(b *testing.B, run func(b *testing.B, open func(*testing.B) assistant
 	b.Run("memory", func(b *testing.B) { run(b, func(*testing.B) assistant.Store { return assistant.InMemory() }) })
 	b.Run("SQLite", func(b *testing.B) {
 		run(b, func(b *testing.B) assistant.Store {
-			source := "file:" + testdb.SQLitePath(b) + "?_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"
+			source := "file:" + testdb.SQLitePath(b) + "?_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=busy_timeout(10000)"
 			return migrated(b, testdb.Open(b, "sqlite", source), sqlstore.SQLite)
 		})
 	})
