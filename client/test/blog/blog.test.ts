@@ -139,7 +139,7 @@ describeInChromium('the blog example', () => {
     await form.locator('[aria-invalid=true]').waitFor();
     await shot(page, 'review');
     await form.getByLabel('Note').fill('Is the depth right?\nThanks.');
-    await form.getByLabel('Due').press('Enter');
+    await button(page, 'Submit').click(); // waits out the pause after the first form left
     await shows(page, '#reviews').toContain('editor: Is the depth right?\nThanks.');
   });
 
