@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import type { PageApi } from '../../src/page/api.js';
-import { launchChromium, startServer, watchProblems, type Server } from '../support/index.js';
+import { closePages, launchChromium, startServer, watchProblems, type Server } from '../support/index.js';
 import { attachAgent } from './agent.js';
 
 declare global {
@@ -23,7 +23,7 @@ export function useApp(pkg: string, args: string[] = []) {
     [browser, server] = await Promise.all([launchChromium(args), startServer(pkg)]);
   });
   afterEach(async () => {
-    for (const context of browser.contexts()) await context.close();
+    await closePages(browser);
     const seen = problems.flat();
     problems = [];
     expect(seen).toEqual([]);

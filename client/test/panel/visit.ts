@@ -5,7 +5,7 @@ import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import type { Transcript } from '../../src/core/api.js';
 import { textOf } from '../../src/core/message.js';
-import { launchChromium, repository, startServer, watchProblems, type Server } from '../support/index.js';
+import { closePages, launchChromium, repository, startServer, watchProblems, type Server } from '../support/index.js';
 
 export interface VisitOptions extends BrowserContextOptions {
   cookies?: Record<string, string>;
@@ -23,7 +23,7 @@ export function setUp(pkg = './client/test/panel/fixture'): (options?: VisitOpti
     [server, browser] = await Promise.all([startServer(pkg, { MODULES: join(repository, 'client/node_modules') }), launchChromium()]);
   });
   afterEach(async () => {
-    for (const context of browser.contexts()) await context.close();
+    await closePages(browser);
     expect(logs.splice(0).flat()).toEqual([]);
   });
   afterAll(() => Promise.all([browser?.close(), server?.stop()]));

@@ -30,3 +30,11 @@ export async function watchProblems(page: Page): Promise<string[]> {
   });
   return problems;
 }
+
+/** Closes every page. A request that a test still intercepts would otherwise fail the run as it is cut. */
+export async function closePages(browser: Browser): Promise<void> {
+  for (const context of browser.contexts()) {
+    await Promise.all(context.pages().map((page) => page.unrouteAll({ behavior: 'ignoreErrors' })));
+    await context.close();
+  }
+}

@@ -1,7 +1,7 @@
 import { describe } from 'vitest';
 import { executablePath } from './browser.js';
 
-export { launchChromium, watchProblems } from './browser.js';
+export { closePages, launchChromium, watchProblems } from './browser.js';
 export { repository, startServer, type Server } from './server.js';
 
 /** A suite that needs Chromium. Without one it is skipped, or fails under CI=true. */
