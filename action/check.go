@@ -80,8 +80,7 @@ func (e *entry) check(m *mistakes) {
 
 // takesInput errs towards yes for a raw schema, which can admit input in many ways.
 func (e *entry) takesInput() bool {
-	tool, handWritten := e.source.(*Tool)
-	return len(e.Schema.Fields()) > 0 || handWritten && tool.Schema != ""
+	return len(e.Schema.Fields()) > 0 || e.Written != ""
 }
 
 func (e *entry) checkSecrets(m *mistakes) {

@@ -22,7 +22,9 @@ type Info struct {
 	// AskSchema is set if the action has an Ask. It is what the chat's model
 	// gets: Schema's JSON, in which nothing that can be asked for is required.
 	AskSchema string
-	Pages     []string
+	// Written is a hand-written tool's schema as it was declared, references and all.
+	Written string
+	Pages   []string
 	// Except holds the surfaces that the action is kept from. A gated one is
 	// always kept from MCP, which cannot show a card.
 	Except Surface

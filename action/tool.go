@@ -38,7 +38,7 @@ func (t *Tool) declare() *entry {
 		Name: t.Name, Description: t.Description, Effect: t.Effect, Labels: t.Labels, Pages: t.Pages, Except: t.Except,
 		Allow: t.Allow, Available: t.Available, Authorize: t.Authorize, Confirm: t.Confirm, Run: t.Run,
 	})
-	e.source, e.reports = t, true
+	e.source, e.reports, e.Written = t, true, t.Schema
 	if t.Schema == "" {
 		e.Schema, e.schemaErr = schema.For[None](nil)
 	} else {

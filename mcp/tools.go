@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/pageact/pageact/action"
 )
@@ -24,7 +25,7 @@ func newServer(set *action.Set, config Config) *sdk.Server {
 		t.byName[info.Name] = &sdk.Tool{
 			Name:        info.Name,
 			Description: info.Description,
-			InputSchema: json.RawMessage(info.Schema.JSON()),
+			InputSchema: inputSchema(info),
 			// What destroys or reaches outside is gated, and so is not here.
 			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: info.Effect == action.Read, DestructiveHint: new(false), OpenWorldHint: new(false)},
 		}
@@ -81,4 +82,13 @@ func notifier(ctx context.Context, session *sdk.ServerSession, token any) func(n
 		// A write goes on when its client has gone.
 		_ = session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: note})
 	}
+}
+
+// inputSchema keeps a hand-written schema's keywords, as MCP asks, if it has
+// the type that MCP requires.
+func inputSchema(info *action.Info) json.RawMessage {
+	if gjson.Get(info.Written, "type").Str == "object" {
+		return json.RawMessage(info.Written)
+	}
+	return json.RawMessage(info.Schema.JSON())
 }

@@ -18,7 +18,6 @@ afterAll(async () => {
   await rm(scratch, { recursive: true });
 });
 
-// json-schema-2020-12 does not pass: it wants $schema and $defs as written, and we publish references written out.
 // The other scenarios are for resources, prompts, logging, sampling, elicitation, media and sessions.
 test.each([
   'server-initialize',
@@ -28,6 +27,7 @@ test.each([
   'tools-call-error',
   'tools-call-with-progress',
   'dns-rebinding-protection',
+  'json-schema-2020-12',
 ])('conformance: %s', async (scenario) => {
   const suite = join(repository, 'client/node_modules/.bin/conformance');
   const { stdout } = await promisify(execFile)(suite, ['server', '--url', `${server.url}/as/suite`, '--scenario', scenario], { cwd: scratch });
@@ -41,7 +41,7 @@ describe.each(['legacy', 'auto'] as const)('the official client, negotiating in 
     expect((await client.listTools()).tools[1]).toMatchObject({
       name: 'json_schema_2020_12_tool',
       annotations: { readOnlyHint: true },
-      inputSchema: { additionalProperties: false, properties: { address: { properties: { city: { type: 'string' } } } } },
+      inputSchema: { additionalProperties: false, $defs: { address: { properties: { city: { type: 'string' } } } } },
     });
 
     const input = { address: { city: 'القاهرة' } };
