@@ -1,4 +1,6 @@
 MODULES := . $(patsubst %/go.mod,%,$(wildcard internal/e2e/go.mod bench/go.mod examples/otel/go.mod))
+# The peers have no tests, and are only linted.
+PEERS := $(patsubst %/go.mod,%,$(wildcard bench/peers/*/go.mod))
 # Some npm packages ship Go files.
 PACKAGES := $$(go list -e ./... | grep -v /node_modules/)
 FUZZTIME ?= 30s
@@ -24,7 +26,7 @@ lint: lint-go $(NODE_MODULES)
 	cd client && npm run lint
 
 lint-go: $(GOLANGCI)
-	set -e; for module in $(MODULES); do (cd $$module && "$(abspath $(GOLANGCI))" run); done
+	set -e; for module in $(MODULES) $(PEERS); do (cd $$module && "$(abspath $(GOLANGCI))" run); done
 
 bundle: $(NODE_MODULES)
 	cd client && npm run build

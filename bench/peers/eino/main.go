@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log"
 	"net/http"
@@ -84,7 +85,7 @@ func main() {
 			var err error
 			if out := event.Output.MessageOutput; out.Role == schema.Tool {
 				if msg, err = out.GetMessage(); err == nil {
-					ui.Send(demo.Part{Type: "tool-output-available", ToolCallID: msg.ToolCallID, Output: []byte(msg.Content)})
+					_ = ui.Send(demo.Part{Type: "tool-output-available", ToolCallID: msg.ToolCallID, Output: []byte(msg.Content)})
 				}
 			} else {
 				msg, err = relay(out.MessageStream, ui)
@@ -100,13 +101,13 @@ func main() {
 // relay streams one model reply to the browser and returns it whole.
 func relay(stream *schema.StreamReader[*schema.Message], ui *demo.UI) (*schema.Message, error) {
 	defer stream.Close()
-	ui.Queue(demo.Part{Type: "start-step"})
+	_ = ui.Queue(demo.Part{Type: "start-step"})
 	var chunks []*schema.Message
 	var inText bool
 	var callID string
 	for {
 		chunk, err := stream.Recv()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
@@ -116,30 +117,30 @@ func relay(stream *schema.StreamReader[*schema.Message], ui *demo.UI) (*schema.M
 		if chunk.Content != "" {
 			if !inText {
 				inText = true
-				ui.Queue(demo.Part{Type: "text-start", ID: "0"})
+				_ = ui.Queue(demo.Part{Type: "text-start", ID: "0"})
 			}
-			ui.Send(demo.Part{Type: "text-delta", ID: "0", Delta: chunk.Content})
+			_ = ui.Send(demo.Part{Type: "text-delta", ID: "0", Delta: chunk.Content})
 		}
 		for _, c := range chunk.ToolCalls {
 			if c.ID != "" {
 				callID = c.ID
-				ui.Send(demo.Part{Type: "tool-input-start", ToolCallID: c.ID, ToolName: c.Function.Name})
+				_ = ui.Send(demo.Part{Type: "tool-input-start", ToolCallID: c.ID, ToolName: c.Function.Name})
 			}
 			if c.Function.Arguments != "" {
-				ui.Send(demo.Part{Type: "tool-input-delta", ToolCallID: callID, InputTextDelta: c.Function.Arguments})
+				_ = ui.Send(demo.Part{Type: "tool-input-delta", ToolCallID: callID, InputTextDelta: c.Function.Arguments})
 			}
 		}
 	}
 	if inText {
-		ui.Queue(demo.Part{Type: "text-end", ID: "0"})
+		_ = ui.Queue(demo.Part{Type: "text-end", ID: "0"})
 	}
 	msg, err := schema.ConcatMessages(chunks)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range msg.ToolCalls {
-		ui.Queue(demo.Part{Type: "tool-input-available", ToolCallID: c.ID, ToolName: c.Function.Name, Input: []byte(c.Function.Arguments)})
+		_ = ui.Queue(demo.Part{Type: "tool-input-available", ToolCallID: c.ID, ToolName: c.Function.Name, Input: []byte(c.Function.Arguments)})
 	}
-	ui.Queue(demo.Part{Type: "finish-step"})
+	_ = ui.Queue(demo.Part{Type: "finish-step"})
 	return msg, nil
 }

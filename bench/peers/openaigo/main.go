@@ -47,17 +47,17 @@ func main() {
 			if delta.Content != "" {
 				if !inText {
 					inText = true
-					ui.Queue(demo.Part{Type: "text-start", ID: "0"})
+					_ = ui.Queue(demo.Part{Type: "text-start", ID: "0"})
 				}
-				ui.Send(demo.Part{Type: "text-delta", ID: "0", Delta: delta.Content})
+				_ = ui.Send(demo.Part{Type: "text-delta", ID: "0", Delta: delta.Content})
 			}
 			for _, c := range delta.ToolCalls {
 				if c.ID != "" {
 					callID = c.ID
-					ui.Send(demo.Part{Type: "tool-input-start", ToolCallID: c.ID, ToolName: c.Function.Name})
+					_ = ui.Send(demo.Part{Type: "tool-input-start", ToolCallID: c.ID, ToolName: c.Function.Name})
 				}
 				if c.Function.Arguments != "" {
-					ui.Send(demo.Part{Type: "tool-input-delta", ToolCallID: callID, InputTextDelta: c.Function.Arguments})
+					_ = ui.Send(demo.Part{Type: "tool-input-delta", ToolCallID: callID, InputTextDelta: c.Function.Arguments})
 				}
 			}
 		}
@@ -65,7 +65,7 @@ func main() {
 			return nil, err
 		}
 		if inText {
-			ui.Queue(demo.Part{Type: "text-end", ID: "0"})
+			_ = ui.Queue(demo.Part{Type: "text-end", ID: "0"})
 		}
 		if len(acc.Choices) == 0 {
 			return nil, errors.New("empty reply")
@@ -79,7 +79,7 @@ func main() {
 		}
 		p.History = append(p.History, openai.UserMessage(text))
 		for range demo.MaxSteps {
-			ui.Queue(demo.Part{Type: "start-step"})
+			_ = ui.Queue(demo.Part{Type: "start-step"})
 			reply, err := step(r, p.History, ui)
 			if err != nil {
 				return err
@@ -87,17 +87,17 @@ func main() {
 			p.History = append(p.History, reply.ToParam())
 			for _, c := range reply.ToolCalls {
 				args := []byte(c.Function.Arguments)
-				ui.Queue(demo.Part{Type: "tool-input-available", ToolCallID: c.ID, ToolName: c.Function.Name, Input: args})
+				_ = ui.Queue(demo.Part{Type: "tool-input-available", ToolCallID: c.ID, ToolName: c.Function.Name, Input: args})
 				out, err := p.Tasks.Call(c.Function.Name, args)
 				if err != nil {
 					out = err.Error()
-					ui.Send(demo.Part{Type: "tool-output-error", ToolCallID: c.ID, ErrorText: out})
+					_ = ui.Send(demo.Part{Type: "tool-output-error", ToolCallID: c.ID, ErrorText: out})
 				} else {
-					ui.Send(demo.Part{Type: "tool-output-available", ToolCallID: c.ID, Output: []byte(out)})
+					_ = ui.Send(demo.Part{Type: "tool-output-available", ToolCallID: c.ID, Output: []byte(out)})
 				}
 				p.History = append(p.History, openai.ToolMessage(out, c.ID))
 			}
-			ui.Queue(demo.Part{Type: "finish-step"})
+			_ = ui.Queue(demo.Part{Type: "finish-step"})
 			if len(reply.ToolCalls) == 0 {
 				break
 			}
