@@ -119,8 +119,7 @@ func (s *Set) Describe(req Request) *Call {
 }
 
 func (c *Call) refuse(code Code, message string) *Call {
-	refusal := resultOf(code, message)
-	c.Refusal = &refusal
+	c.Refusal = new(code.Result(message))
 	return c
 }
 
@@ -134,7 +133,7 @@ func (s *Set) admit(ctx context.Context, e *entry) *Result {
 		}
 	}
 	if !allowed {
-		denied := resultOf(CodeDenied, s.Sentences(ctx).Say("call.denied"))
+		denied := CodeDenied.Result(s.Sentences(ctx).Say("call.denied"))
 		return &denied
 	}
 	if e.available != nil {
@@ -147,7 +146,7 @@ func (s *Set) admit(ctx context.Context, e *entry) *Result {
 
 // refusal is the result of an error that came before Run, so nothing ran.
 func (s *Set) refusal(ctx context.Context, name, callback string, code Code, err error) *Result {
-	r := resultOf(code, "")
+	r := code.Result("")
 	r.cause = err
 	if invalid, ok := errors.AsType[*schema.Error](err); ok && code == CodeInvalidParams {
 		r.Message, r.Fields = invalid.Message, invalid.Fields

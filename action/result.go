@@ -49,8 +49,8 @@ const (
 	CodeInterrupted       Code = "INTERRUPTED"
 )
 
-// Result returns the result that has this code, or false for an unknown code.
-func (c Code) Result(message string) (Result, bool) {
+// Result returns the result that has this code. An unknown code is [CodeFailed].
+func (c Code) Result(message string) Result {
 	r := Result{Code: c, Message: message}
 	switch c {
 	case CodeInvalidParams, CodeActionUnavailable, CodeDenied, CodeRefused, CodeNotConfirmed:
@@ -64,7 +64,7 @@ func (c Code) Result(message string) (Result, bool) {
 	default:
 		r.Status, r.Ran, r.Code = Failed, Unknown, CodeFailed
 	}
-	return r, r.Code == c
+	return r
 }
 
 // A Result is what happened to a call. Its JSON is what a model, WebMCP and
@@ -136,25 +136,20 @@ func (e *Error) Unwrap() error { return e.cause }
 // Refuse returns an error whose sentence the model and the person may read.
 // From Run, it asserts that nothing changed.
 func Refuse(format string, args ...any) error {
-	return &Error{resultOf(CodeRefused, fmt.Sprintf(format, args...))}
+	return &Error{CodeRefused.Result(fmt.Sprintf(format, args...))}
 }
 
 // Invalid is a [Refuse] that blames one parameter, so that a form shows the
 // sentence beside its field.
 func Invalid(field, sentence string) error {
-	r := resultOf(CodeInvalidParams, sentence)
+	r := CodeInvalidParams.Result(sentence)
 	r.Fields = map[string]string{field: sentence}
 	return &Error{r}
 }
 
-func resultOf(code Code, message string) Result {
-	r, _ := code.Result(message)
-	return r
-}
-
 // translated returns an authored error's result, in the caller's language.
 func (e *Error) translated(own func(string) string) Result {
-	r := resultOf(e.Code, own(e.Message))
+	r := e.Code.Result(own(e.Message))
 	r.Fields = maps.Clone(e.Fields)
 	for field, sentence := range r.Fields {
 		r.Fields[field] = own(sentence)

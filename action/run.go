@@ -24,7 +24,7 @@ const (
 // Unless the call is done, the error is an *[Error], which says whether it ran.
 func (a *Action[In, Out]) Call(ctx context.Context, set *Set, in In) (out Out, err error) {
 	if e := set.byName[a.Name]; e == nil || e.source != Declaration(a) {
-		return out, &Error{resultOf(CodeActionUnavailable, set.Sentences(ctx).Say("call.unknown"))}
+		return out, &Error{CodeActionUnavailable.Result(set.Sentences(ctx).Say("call.unknown"))}
 	}
 	arguments, err := marshal(in)
 	if err != nil {
@@ -41,7 +41,7 @@ func (a *Action[In, Out]) Call(ctx context.Context, set *Set, in In) (out Out, e
 // refused, still waits for the person, or has already ended.
 func (c *Call) Run(ctx context.Context) Result {
 	if c.ended.Swap(true) {
-		return resultOf(CodeRefused, c.set.Sentences(ctx).Say("call.notRun"))
+		return CodeRefused.Result(c.set.Sentences(ctx).Say("call.notRun"))
 	}
 	if c.Refusal == nil && (c.in == nil || c.Waits()) {
 		c.refuse(CodeNotConfirmed, c.set.Sentences(ctx).Say("call.notConfirmed"))
@@ -114,14 +114,14 @@ func (c *Call) outcome(ctx context.Context, err error) Result {
 		r = c.failure(ctx, err)
 	case !c.entry.reports:
 	case said.status == Refused:
-		r = resultOf(CodeRefused, c.set.Sentences(ctx).Say("call.notRun"))
+		r = CodeRefused.Result(c.set.Sentences(ctx).Say("call.notRun"))
 	case said.status == Failed:
-		r = resultOf(CodeFailed, c.set.Sentences(ctx).Say("call.failed"))
+		r = CodeFailed.Result(c.set.Sentences(ctx).Say("call.failed"))
 	case said.status == "":
 		r.Status = Ended
 	}
 	if r.Ran == No && said.wrote { // "nothing changed" is not true of a call that has called a write
-		r = resultOf(CodeFailed, c.set.Sentences(ctx).Say("call.failed"))
+		r = CodeFailed.Result(c.set.Sentences(ctx).Say("call.failed"))
 		r.cause = err
 	}
 	if r.Ran != No {
@@ -139,10 +139,10 @@ func (c *Call) failure(ctx context.Context, err error) Result {
 	case authored && r.Ran == No:
 		return r
 	case ctx.Err() != nil:
-		r = resultOf(CodeInterrupted, c.set.Sentences(ctx).Say("call.interrupted"))
+		r = CodeInterrupted.Result(c.set.Sentences(ctx).Say("call.interrupted"))
 	default:
 		c.set.logFault(ctx, c.Name, "Run", err)
-		r = resultOf(CodeFailed, c.set.Sentences(ctx).Say("call.failed"))
+		r = CodeFailed.Result(c.set.Sentences(ctx).Say("call.failed"))
 	}
 	r.cause = err
 	return r

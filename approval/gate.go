@@ -165,7 +165,7 @@ func (g *Gate) reserve(ctx context.Context, owner conversation.Owner, req action
 			kept.Result.Touches, kept.Result.Link = kept.Touches, kept.Link
 			return kept.Response, true, err
 		case time.Now().After(deadline):
-			unknown, _ := action.CodeInterrupted.Result(g.Actions.Sentences(ctx).Say("call.interrupted"))
+			unknown := action.CodeInterrupted.Result(g.Actions.Sentences(ctx).Say("call.interrupted"))
 			unknown.Touches = g.Actions.Describe(req).Touches()
 			return Response{Result: unknown}, true, nil
 		}

@@ -66,8 +66,7 @@ func Stands(ctx context.Context, set *action.Set, w *conversation.Wait) bool {
 func Resume(ctx context.Context, set *action.Set, w *conversation.Wait, id string, answer Answer, claim proof.Claim) *action.Call {
 	req, words := request(w, id), set.Sentences(ctx)
 	refuse := func(call *action.Call, code action.Code, message string) *action.Call {
-		refusal, _ := code.Result(message)
-		call.Refusal = &refusal
+		call.Refusal = new(code.Result(message))
 		return call
 	}
 	if w.Form != nil {

@@ -136,7 +136,7 @@ func (h *handler) post(w http.ResponseWriter, r *http.Request, values url.Values
 	set, caller := h.gate.Actions, action.CallerOf(r.Context())
 	o := &outcome{Action: values.Get(actionField), Form: values.Get(formField)}
 	refuse := func(status int, code action.Code, sentence string) {
-		o.Result, _ = code.Result(set.Sentences(r.Context()).Say(sentence))
+		o.Result = code.Result(set.Sentences(r.Context()).Say(sentence))
 		h.showRefusal(w, r, o, status)
 	}
 	switch {
@@ -212,8 +212,7 @@ func (h *handler) resultOf(ctx context.Context, err error) (action.Result, int) 
 	case ctx.Err() == nil:
 		h.gate.Actions.Logger().ErrorContext(ctx, "pageact: a form's post was not stored", "error", err)
 	}
-	result, _ := code.Result(h.gate.Actions.Sentences(ctx).Say(sentence))
-	return result, status
+	return code.Result(h.gate.Actions.Sentences(ctx).Say(sentence)), status
 }
 
 // statusOf is never 200, after which Turbo would show nothing, nor 5xx, whose

@@ -51,7 +51,7 @@ func (h *handler) showCard(w http.ResponseWriter, r *http.Request, o *outcome, h
 		}
 	}
 	carried.Set(approvalField, held.ID)
-	o.Result, _ = action.CodeNotConfirmed.Result(h.gate.Actions.Sentences(r.Context()).Say("form.waiting"))
+	o.Result = action.CodeNotConfirmed.Result(h.gate.Actions.Sentences(r.Context()).Say("form.waiting"))
 	hidden := Of(h.withForms(r, nil).Context()).hidden(o.Action, o.Form, carried)
 	h.showSheet(w, r, o, http.StatusAccepted, sheet{Title: held.Card.Title, Rows: held.Card.Summary, Card: held.Card, Hidden: hidden})
 }

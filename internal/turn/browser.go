@@ -157,7 +157,7 @@ func (t *Turn) sendPageCall(step *conversation.Message) {
 // pageResult reads what a page says of a call. Output that is not a result, as
 // from a plain useChat tool, is the output of a call that is done.
 func (e *Engine) pageResult(ctx context.Context, output string) action.Result {
-	failed, _ := action.CodeFailed.Result(e.Actions.Sentences(ctx).Say("model.pageFailed"))
+	failed := action.CodeFailed.Result(e.Actions.Sentences(ctx).Say("model.pageFailed"))
 	if output == "" {
 		return failed
 	}
@@ -168,7 +168,7 @@ func (e *Engine) pageResult(ctx context.Context, output string) action.Result {
 		return r
 	}
 	if said.Status != action.Done {
-		r, _ = said.Code.Result(cmp.Or(clip.Runes(said.Message, maxPageSentence), failed.Message))
+		r = said.Code.Result(cmp.Or(clip.Runes(said.Message, maxPageSentence), failed.Message))
 	}
 	if r.Verified = clip.Runes(said.Verified, maxPageSentence); said.Output != nil {
 		r.SetOutput(said.Output)

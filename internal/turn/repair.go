@@ -39,7 +39,7 @@ func (e *Engine) abandoned(ctx context.Context, stored *conversation.Call) *acti
 	case stored.State == conversation.Waiting:
 		code, sentence = action.CodeNotConfirmed, "call.notConfirmed"
 	}
-	result, _ := code.Result(e.Actions.Sentences(ctx).Say(sentence))
+	result := code.Result(e.Actions.Sentences(ctx).Say(sentence))
 	if result.Ran != action.No {
 		result.Touches = stored.Touches
 	}

@@ -157,6 +157,5 @@ func (t *Turn) adopt(made []conversation.Call) []conversation.Call {
 func valid(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 
 func (t *Turn) result(code action.Code, key string, pairs ...string) action.Result {
-	r, _ := code.Result(t.words.Say(key, pairs...))
-	return r
+	return code.Result(t.words.Say(key, pairs...))
 }
