@@ -119,7 +119,6 @@ type Limits struct {
 }
 
 const (
-	maxBody        = 8 << 20
 	maxMessageID   = 128
 	callsPerStep   = 32
 	waitingPerStep = 8

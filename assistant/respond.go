@@ -100,7 +100,7 @@ func (req *request) noContent(err error) error {
 // or nil if the request has no body.
 func (req *request) body() ([]byte, error) {
 	r := req.r
-	if r.ContentLength > maxBody {
+	if r.ContentLength > jsonlimit.MaxBody {
 		return nil, errTooLarge
 	}
 	// Declaring JSON is what keeps a form or a link from posting here.
@@ -112,7 +112,7 @@ func (req *request) body() ([]byte, error) {
 	}
 	// The declared length is only a claim, so it reserves little.
 	buf := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 256<<10)+bytes.MinRead))
-	if _, err := buf.ReadFrom(http.MaxBytesReader(req.w, r.Body, maxBody)); err != nil {
+	if _, err := buf.ReadFrom(http.MaxBytesReader(req.w, r.Body, jsonlimit.MaxBody)); err != nil {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			return nil, errTooLarge
 		}

@@ -25,11 +25,8 @@ import (
 	"github.com/pageact/pageact/internal/jsonlimit"
 )
 
-const (
-	maxBody = 8 << 20
-	// maxBatch bounds the work of one request: the SDK runs a batch all at once.
-	maxBatch = 32
-)
+// maxBatch bounds the work of one request: the SDK runs a batch all at once.
+const maxBatch = 32
 
 // Config says who calls, and how the server presents itself. Only Identify is
 // required.
@@ -74,7 +71,7 @@ func Handler(set *action.Set, config Config) http.Handler {
 	h.transport = sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless:                    true,
 		PropagateRequestCancellation: true,
-		MaxRequestBodyBytes:          maxBody,
+		MaxRequestBodyBytes:          jsonlimit.MaxBody,
 		// The SDK's check refuses every request from a reverse proxy on loopback.
 		// mayBeRebound takes its place.
 		DisableLocalhostProtection: true,
@@ -105,7 +102,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // serve gives the SDK a request whose body is within the limits.
 func (h *handler) serve(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, jsonlimit.MaxBody))
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case tooLarge:

@@ -16,6 +16,7 @@ import (
 
 	"github.com/pageact/pageact/action"
 	"github.com/pageact/pageact/approval"
+	"github.com/pageact/pageact/internal/jsonlimit"
 	"github.com/pageact/pageact/schema"
 )
 
@@ -29,7 +30,7 @@ const (
 	answerField   = "pageact-answer"
 )
 
-const maxBody = 8 << 20
+const maxBody = jsonlimit.MaxBody
 
 // Options adapt forms to the app. All are optional.
 type Options struct {

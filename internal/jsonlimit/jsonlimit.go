@@ -6,6 +6,9 @@ import "github.com/tidwall/gjson"
 // MaxDepth is how many arrays and objects may be open at once.
 const MaxDepth = 64
 
+// MaxBody is the most bytes that a request's body may have, on every surface.
+const MaxBody = 8 << 20
+
 // Valid reports whether data is one well-formed JSON value, at most
 // [MaxDepth] deep. It takes linear time and does not allocate.
 func Valid(data []byte) bool {
