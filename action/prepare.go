@@ -123,6 +123,16 @@ func (c *Call) refuse(code Code, message string) *Call {
 	return c
 }
 
+// Admit applies only an action's Allow and Available, and returns why the
+// caller cannot use it now, or nil.
+func (s *Set) Admit(ctx context.Context, name string) *Result {
+	e := s.byName[name]
+	if e == nil {
+		return new(CodeActionUnavailable.Result(s.Sentences(ctx).Say("call.unknown")))
+	}
+	return s.admit(readOnly(ctx), e)
+}
+
 // admit applies the rules that need no input.
 func (s *Set) admit(ctx context.Context, e *entry) *Result {
 	allowed := CallerOf(ctx).User != ""

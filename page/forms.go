@@ -77,12 +77,8 @@ func (fs Forms) refusal(name string) *action.Result {
 	if known {
 		return refusal
 	}
-	// Arguments that are no object stop the pipeline right after those two.
 	ctx := v.gate.Actions.WithPage(fs.ctx, address(v.request).RequestURI())
-	refusal = v.gate.Actions.Prepare(ctx, action.Request{Name: name, Surface: action.Form, Arguments: []byte("0")}).Refusal
-	if refusal != nil && refusal.Code == action.CodeInvalidParams {
-		refusal = nil
-	}
+	refusal = v.gate.Actions.Admit(ctx, name)
 	if v.refusals == nil {
 		v.refusals = map[string]*action.Result{}
 	}
