@@ -54,16 +54,14 @@ func (t *Turn) runCalls(step *conversation.Message) (paused bool) {
 		}
 
 		j := t.prepareCall(stored, claim)
-		if j.call.Waits() && waiting >= limits.Waiting {
+		switch {
+		case j.call.Waits() && waiting >= limits.Waiting:
 			j.call.Refusal = new(t.result(action.CodeRefused, "model.tooManyWaiting", "max", strconv.Itoa(limits.Waiting)))
 			t.run(j)
-			continue
-		}
-		switch {
 		case j.call.Waits():
 			waiting++
 			t.hold(j)
-		case waiting > 0 && claim == nil:
+		case waiting > 0 && claim == nil: // left until the answer
 		case j.call.Effect == action.Read:
 			reads = append(reads, j)
 		default:

@@ -151,19 +151,18 @@ func (t *Turn) loop() (conversation.Outcome, error) {
 	}
 }
 
-// update changes the newest message, and streams the change. It does nothing,
-// and returns false, if the turn was settled while a callback held it up.
-func (t *Turn) update(change func()) bool {
+// update changes the newest message, and streams the change. It does nothing
+// if the turn was settled while a callback held it up.
+func (t *Turn) update(change func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ended {
-		return false
+		return
 	}
 	change()
 	last := lastOf(t.messages)
 	t.unsaved = cmp.Or(t.unsaved, last.Seq)
 	t.teller.Step(last)
-	return true
 }
 
 // end settles the turn, frees its lease, and only then closes its streams. It
